@@ -1,0 +1,61 @@
+"""Frequent itemsets and association rules.
+
+>>> import arm
+>>> itemsets = arm.mine([["bread", "milk"], ["bread"], ["bread", "milk"]], min_support=0.5)
+>>> len(itemsets), len(itemsets.rules(min_confidence=0.9))
+(3, 1)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from arm.errors import Error, LimitError, OptionError, ReadError, StrategyError, WriteError
+
+if TYPE_CHECKING:
+    from arm.api.itemsets import Itemsets
+    from arm.api.load import load
+    from arm.api.mine import mine
+    from arm.api.read import read
+    from arm.api.rules import Rules
+    from arm.baskets import Baskets
+    from arm.registry import register
+
+__version__ = "0.1.0"
+__all__ = [
+    "Baskets",
+    "Error",
+    "Itemsets",
+    "LimitError",
+    "OptionError",
+    "ReadError",
+    "Rules",
+    "StrategyError",
+    "WriteError",
+    "load",
+    "mine",
+    "read",
+    "register",
+]
+
+# Loaded on first use, so that a command pays only for what it calls.
+_HOMES = {
+    "Baskets": "arm.baskets",
+    "Itemsets": "arm.api.itemsets",
+    "Rules": "arm.api.rules",
+    "load": "arm.api.load",
+    "mine": "arm.api.mine",
+    "read": "arm.api.read",
+    "register": "arm.registry",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if name in ("datasets", "testing", "compare"):
+        return import_module(f"arm.{name}")
+    raise AttributeError(f"module 'arm' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

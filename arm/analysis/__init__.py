@@ -1,0 +1,1 @@
+"""Functions over rule tables: measures, filters, tests, evaluation and recommendation."""

@@ -1,0 +1,66 @@
+"""Baskets with their items' labels, and what a result remembers of them."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from arm.errors import OptionError, suggestion
+from arm.query import Query
+from arm.tables import Rows
+
+Label = Hashable
+"""An item as the user knows it."""
+
+
+class Reading(NamedTuple):
+    """How the input was read: one line that also says what was left out, and anything that deserves a second look."""
+
+    summary: str = ""
+    notices: tuple[str, ...] = ()
+
+
+class Baskets:
+    """What `arm.read` gives. Iterating yields each basket as a tuple of labels.
+
+    `rows` holds item ids, and `labels[id]` is the item. Labels are sorted, so the order of ids is that of the output.
+    `arm.encoding` builds one.
+    """
+
+    def __init__(self, rows: Rows, labels: Sequence[Label], reading: Reading = Reading()) -> None:  # noqa: B008
+        self.rows = rows
+        self.labels = tuple(labels)
+        self.reading = reading
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[tuple[Label, ...]]:
+        return (tuple([self.labels[item] for item in row]) for row in self.rows)
+
+    def __getitem__(self, index: int) -> tuple[Label, ...]:
+        return tuple(self.labels[item] for item in self.rows[index])
+
+    def __repr__(self) -> str:
+        lines = [f"<{len(self):,} baskets over {len(self.labels):,} items>", self.reading.summary]
+        return "\n".join(filter(None, [*lines, *self.reading.notices]))
+
+
+class Origin(NamedTuple):
+    """What a result remembers of its baskets and of the question that was put to them."""
+
+    labels: tuple[Label, ...]
+    total: int
+    query: Query
+    reading: Reading = Reading()
+
+    def ids(self, wanted: Any) -> frozenset[int]:
+        """Return the ids of one label or of several. An unknown one is an error that gives the nearest name."""
+        ids = {label: item for item, label in enumerate(self.labels)}
+        single = isinstance(wanted, str | bytes) or not isinstance(wanted, Iterable)
+        labels = [wanted] if single or (isinstance(wanted, tuple) and wanted in ids) else list(wanted)
+        if any(label not in ids for label in labels):  # a command line can only spell a typed label as text
+            ids = {str(label): item for label, item in ids.items()} | ids
+        for label in labels:
+            if label not in ids:
+                hint = suggestion(label, self.labels) or " Check its spelling against the data."
+                raise OptionError(f"No basket holds the item {label!r}.{hint}")
+        return frozenset(ids[label] for label in labels)

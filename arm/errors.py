@@ -1,0 +1,48 @@
+"""The errors that a user can cause. Each message says what happened, where, and what to do."""
+
+import re
+from collections.abc import Iterable
+
+
+class Error(Exception):
+    """Base of every error that a user can cause. Commands print its message and exit with status 2."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        # Messages name flags. A note shows only in a traceback, which is where a caller of the library reads it.
+        if flags := dict.fromkeys(re.findall(r"(?<!\S)--([a-z][a-z-]+)", message)):
+            self.add_note("In Python: " + ", ".join(f"--{flag} is {flag.replace('-', '_')}=" for flag in flags))
+
+
+class OptionError(Error, ValueError):
+    """A keyword or flag has a value that cannot be used."""
+
+
+class ReadError(Error):
+    """The input cannot be read, or can be read in more than one way."""
+
+
+class WriteError(Error):
+    """The output cannot be written. Any file that was there is untouched."""
+
+
+class LimitError(Error):
+    """The job is larger than its limit allows."""
+
+
+class StrategyError(Error):
+    """A strategy is unknown, cannot be loaded, or failed."""
+
+
+def suggestion(name: object, known: Iterable[object]) -> str:
+    """Return " Did you mean ...?" with the known name nearest to `name`, or "" where none is near.
+
+    >>> suggestion("Eclot", ["apriori", "eclat"])
+    " Did you mean 'eclat'?"
+    """
+    from difflib import get_close_matches
+
+    by_folded = {str(candidate).casefold(): candidate for candidate in known}
+    wanted = str(name).casefold()
+    nearest = get_close_matches(wanted, by_folded, n=1) or sorted((key for key in by_folded if wanted in key), key=len)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

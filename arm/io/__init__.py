@@ -1,0 +1,1 @@
+"""Input and output: from files and frames to baskets, and from results to files and frames."""

@@ -1,0 +1,73 @@
+"""The k most frequent itemsets, with any miner. Ties go to the shorter itemset, then to the earlier items.
+
+The count of the k-th itemset is found by probing: a threshold that gives too few is lowered, and one that gives far
+too many, which stops the probe early, is raised.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from itertools import accumulate, count, pairwise
+from operator import neg
+
+from arm.errors import LimitError, OptionError
+from arm.query import Query, Run
+from arm.tables import ItemsetTable
+
+Mine = Callable[[Query, Run], ItemsetTable]
+
+
+def most_frequent(mine: Mine, total: int, query: Query, run: Run) -> ItemsetTable:
+    """Answer a query that has `top`, given a function that answers those without."""
+    top, rest = query.top or 0, query._replace(top=None)
+    if query.only == "maximal":  # which itemsets are maximal depends on the threshold, so that cannot move
+        if not query.min_support:
+            raise OptionError("Maximal itemsets are defined by a threshold. Give --min-support or --min-count too.")
+        return _first(mine(rest, run), top)
+
+    def at(min_count: int) -> Query:
+        return rest._replace(min_support=min_count / max(total, 1))
+
+    floor = query.min_count(total)
+    too_many, too_few = floor - 1, max(total, floor) + 1
+    modest = run._replace(limit=min(run.limit, 4 * top + 1000))
+    while too_few - too_many > 1:
+        probe = (too_many + too_few) // 2
+        try:
+            found = mine(at(probe), modest)
+        except LimitError:
+            too_many = probe
+            continue
+        if len(found) >= top or probe == floor:
+            return _first(found, top)
+        too_few = probe
+    return _among_ties(mine, at(too_many), at(too_few), top, run)
+
+
+def _among_ties(mine: Mine, tied: Query, above: Query, top: int, run: Run) -> ItemsetTable:
+    """Finish where very many itemsets share the k-th count: take those above it, then ties, shortest first."""
+    from arm.ordering import itemset_table
+
+    better = dict(mine(above, run))
+    for longest in count(tied.min_length):
+        found = better | dict(mine(tied._replace(max_length=longest), run))
+        if len(found) >= top or longest == tied.max_length:
+            return _first(itemset_table(found.items(), run), top)
+    raise AssertionError("unreachable")
+
+
+def _first(table: ItemsetTable, top: int) -> ItemsetTable:
+    """Keep the `top` most frequent itemsets. Within one size they are the first rows."""
+    if len(table) <= top:
+        return table
+    blocks = list(pairwise(accumulate(table.sizes().values(), initial=0)))
+
+    def rows_reaching(least: int) -> list[range]:
+        return [range(start, bisect_right(table.counts, -least, start, stop, key=neg)) for start, stop in blocks]
+
+    counts = range(max(table.counts[start] for start, _ in blocks) + 2)
+    above = bisect_left(counts, True, key=lambda least: sum(map(len, rows_reaching(least))) < top)
+    spans, spare = [], top - sum(map(len, rows_reaching(above)))
+    for sure, with_ties in zip(rows_reaching(above), rows_reaching(above - 1), strict=True):
+        spans.append(with_ties[: len(sure) + spare])
+        spare -= len(spans[-1]) - len(sure)
+    return table.spans(spans)

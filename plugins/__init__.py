@@ -1,0 +1,1 @@
+"""The built-in strategies, a subpackage for each kind. Import them only as `arm.plugins`."""

@@ -1,0 +1,1 @@
+"""Counters: how many baskets hold each candidate."""

@@ -1,0 +1,1 @@
+"""Executors: where SON's passes run."""

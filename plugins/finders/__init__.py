@@ -1,0 +1,1 @@
+"""Rule finders: from itemsets to rules."""

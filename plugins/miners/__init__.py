@@ -1,0 +1,1 @@
+"""Miners: from baskets to frequent itemsets."""

@@ -1,0 +1,1 @@
+"""Partitioners: which part each basket goes to."""
