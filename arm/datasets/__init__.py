@@ -1,1 +1,7 @@
-"""arm.datasets"""
+"""Baskets to try things on: seeded synthetic ones in three shapes, and the public Groceries data."""
+
+from arm.datasets.public import groceries
+from arm.datasets.stream import chunks, write
+from arm.datasets.synthetic import clicks, dense, quest
+
+__all__ = ["chunks", "clicks", "dense", "groceries", "quest", "write"]

@@ -1,0 +1,101 @@
+"""Synthetic baskets as an endless stream, of which any stretch can be drawn without drawing what comes before.
+
+The stream is made of blocks, each with a random generator of its own. So blocks can be drawn on several threads, and
+the baskets depend on neither the number of cores nor the size of a chunk.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from arm.baskets import Baskets, Reading
+from arm.dependencies import require
+from arm.encoding import from_codes
+from arm.errors import LimitError, OptionError
+from arm.query import cores
+from arm.thresholds import checked_whole
+
+Draw = Callable[[Any, int], tuple[Any, Any]]
+"""From a NumPy generator and a number of baskets, gives their offsets and their items, in any order, with repeats."""
+
+MOST_ITEMS = 2**31
+"""The most items, over all of its baskets, that one call may draw. They take 16 GB on the way."""
+
+_BLOCK_ITEMS = 2**16  # a block's arrays stay in the processor's cache
+
+
+def generator(seed: int, *key: int) -> Any:
+    """Return the NumPy generator for a seed: with no key the one that makes a model, with a number that block's."""
+    require("numpy", "Synthetic data")
+    import numpy as np
+
+    return np.random.default_rng(np.random.SeedSequence(checked_whole("seed", seed, least=0), spawn_key=key))
+
+
+def stretch(draw: Draw, shape: str, *, start: int, baskets: int, items: int, length: int, seed: int) -> Baskets:
+    """Draw `baskets` baskets of about `length` items each, from position `start` of the stream."""
+    import numpy as np
+
+    start, baskets = checked_whole("start", start, least=0), checked_whole("baskets", baskets)
+    if baskets * length > MOST_ITEMS:
+        raise LimitError(
+            f"{baskets:,} baskets of {length:,} items are more than the {MOST_ITEMS:,} items that are drawn at once. "
+            "Draw them in parts, with arm.datasets.chunks."
+        )
+    size = max(1, _BLOCK_ITEMS // length)
+
+    def block(first: int) -> tuple[Any, Any]:
+        offsets, codes = draw(generator(seed, first // size), size)
+        wanted = offsets[max(start - first, 0) : start + baskets - first + 1]
+        return np.diff(wanted), codes[wanted[0] : wanted[-1]].astype(np.int32, copy=False)
+
+    with ThreadPoolExecutor(cores()) as pool:
+        lengths, codes = map(
+            np.concatenate, zip(*pool.map(block, range(start - start % size, start + baskets, size)), strict=True)
+        )
+    drawn = from_codes(offsets_of(lengths), codes, range(items))
+    summary = f"Synthetic {shape}, seed {seed}: {baskets:,} baskets over {len(drawn.labels):,} items."
+    return Baskets(drawn.rows, drawn.labels, Reading(summary))
+
+
+def offsets_of(lengths: Any) -> Any:
+    """Return where each row starts, and where the last one ends."""
+    import numpy as np
+
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def chunks(shape: Callable[..., Baskets], baskets: int, size: int = 500_000, **settings: Any) -> Iterator[Baskets]:
+    """Give the baskets of `shape(baskets, **settings)`, `size` at a time, in the memory that one chunk takes.
+
+    >>> from arm.datasets import quest
+    >>> [len(chunk) for chunk in chunks(quest, 250, size=100, seed=1)]
+    [100, 100, 50]
+    """
+    baskets, size = checked_whole("baskets", baskets), checked_whole("size", size)
+    return (shape(min(size, baskets - start), start=start, **settings) for start in range(0, baskets, size))
+
+
+def write(path: str | os.PathLike[str], baskets: Baskets | Iterable[Baskets], sep: str = " ") -> None:
+    """Write synthetic baskets, or chunks of them, a basket a line. With the default `sep` that is the FIMI format."""
+    require("pyarrow", "Writing baskets")
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from arm.io.writing import replacing
+
+    def joined(offsets: Any, texts: Any, between: str) -> Any:
+        return pc.binary_join(pa.LargeListArray.from_arrays(offsets, texts), pa.scalar(between, pa.large_string()))
+
+    with replacing(path) as file:
+        for chunk in [baskets] if isinstance(baskets, Baskets) else baskets:
+            names = [str(label) for label in chunk.labels]
+            if unfit := [name for name in names if sep in name or not name.isprintable()]:
+                raise OptionError(f"The item {unfit[0]!r} cannot stand in a line that {sep!r} splits. Use another sep.")
+            offsets, items = chunk.rows.arrays()
+            lines = joined(offsets, pa.array(names, pa.large_string()).take(items), sep)
+            file.write(joined([0, len(lines)], lines, "\n")[0].as_buffer())
+            file.write(b"\n")
