@@ -1,0 +1,5 @@
+from arm.plugins.executors.serial import Serial
+
+
+class Processes(Serial):
+    name = "processes"
