@@ -1,0 +1,94 @@
+"""The inputs of the checks: drawn by hypothesis, or listed where one particular input is the trap."""
+
+from typing import Any
+
+from hypothesis import strategies as st
+from hypothesis.strategies import SearchStrategy
+
+from arm.query import Query, RuleQuery
+from arm.tables import Itemset
+from arm.testing.search import Case
+
+ITEMS = (0, 1, 2, 3, 5, 64, 300)
+"""Ids have gaps, as they do in a partition."""
+WORD_BORDERS = (63, 64, 65, 127, 128, 129)
+
+
+def drawn(**arguments: SearchStrategy[Any]) -> SearchStrategy[Case]:
+    """Draw a case's arguments independently."""
+    return st.tuples(*arguments.values()).map(lambda values: dict(zip(arguments, values, strict=True)))
+
+
+def _itemset(mask: int) -> Itemset:
+    return tuple(item for bit, item in enumerate(ITEMS) if mask >> bit & 1)
+
+
+_masks = st.integers(0, 2 ** len(ITEMS) - 1)
+baskets = st.lists(_masks.map(_itemset), max_size=14)
+candidates = st.lists(_masks.filter(bool).map(_itemset), max_size=10)
+border_baskets = (
+    st.sampled_from(WORD_BORDERS)
+    .flatmap(lambda total: st.binary(min_size=total, max_size=total))
+    .map(lambda masks: [_itemset(mask) for mask in masks])
+)
+"""As many baskets as just fill, or just overflow, the words of a bitmap."""
+
+# Small fractions often tie with a count among few baskets.
+supports = st.sampled_from([1, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 7, 1 / 10, 2 / 3, 2 / 5, 3 / 10, 0.01]).map(float)
+confidences = st.sampled_from([0, 1, 1 / 2, 1 / 3, 2 / 3, 3 / 4, 3 / 5, 4 / 5, 5 / 7]).map(float)
+partitions = st.integers(1, 4) | st.integers(1, 20)
+seeds = st.integers(0, 2**32 - 1)
+
+plain_queries = supports.map(Query)
+plain_rule_queries = confidences.map(RuleQuery)
+rule_queries = st.builds(
+    RuleQuery,
+    confidences,
+    st.none() | st.integers(1, 3),
+    st.none() | st.frozensets(st.sampled_from(ITEMS), min_size=1, max_size=3),
+)
+
+
+@st.composite
+def queries(draw: st.DrawFn, only: Any = None, top: bool = False) -> Query:
+    """Draw a query with lengths. With `top` it may have no threshold, unless it asks for maximal itemsets."""
+    shortest = draw(st.just(1) | st.integers(1, 3))
+    longest = draw(st.none() | st.integers(shortest, 4))
+    only = draw(st.sampled_from([None, "closed", "maximal"])) if top else only
+    support = draw(supports | st.just(0.0) if top and only != "maximal" else supports)
+    return Query(support, shortest, longest, only, draw(st.integers(1, 20)) if top else None)
+
+
+_TIES = [(3, 4), (4, 5), (5, 7), (7, 25), (7, 100), (29, 100), (55, 100)]
+
+SUPPORT_TIES: list[Case] = [
+    {"baskets": (count - 1) * [(0, 1, 2)] + [(0, 1)] + (total - count) * [(3,)], "query": Query(count / total)}
+    for count, total in _TIES
+]
+"""Items 0 and 1 are exactly at the threshold, and item 2 is one basket short."""
+
+CONFIDENCE_TIES: list[Case] = [
+    {
+        "baskets": (count - 1) * [(0, 1, 2)] + [(0, 1)] + (total - count) * [(0,)] + others * [()],
+        "query": Query(0.001),
+        "wanted": RuleQuery(count / total),
+    }
+    for count, total in _TIES
+    for others in range(8)  # a quotient of two supports is off by a rounding error for some numbers of baskets
+]
+"""The rule 0 => 1 is exactly at the threshold, and 0 => 2 is one basket short."""
+
+EDGES: list[Case] = [
+    {"baskets": edge, "query": Query(support)}
+    for edge, support in [
+        ([], 0.5),
+        ([(), ()], 0.5),
+        ([(0,), (0, 1), (0, 2), (0, 1, 2)], 0.25),
+        ([(0, 1), (0, 1)], 1.0),
+        ([(0, 1), (0, 1)], 1.5),  # a minimum count above the number of baskets
+        ([(), (0, 1), (), (0,), ()], 0.4),
+        *(((total - 1) * [(0, 1)] + [(0, 1, 2)], 1 / total) for total in WORD_BORDERS),
+        *(([(item, item + 1, width - 1) for item in range(width - 2)], 1 / width) for width in WORD_BORDERS),
+    ]
+]
+"""No baskets, empty ones, an item in every basket, and a last basket or last item beside a word's border."""
