@@ -1,16 +1,22 @@
 """The public `Itemsets`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from arm import registry
 from arm.api.options import checked_run, optional_whole
 from arm.api.rules import Rules
 from arm.baskets import Label, Origin
+from arm.io.writing import Listing, objects
+from arm.io.writing.files import Path
 from arm.mining import TableCount, find_rules
 from arm.query import Progress, RuleQuery
 from arm.tables import Count, ItemsetTable
 from arm.thresholds import checked_share
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
 
 
 class Itemsets:
@@ -26,12 +32,42 @@ class Itemsets:
         return len(self.table)
 
     def __iter__(self) -> Iterator[tuple[tuple[Label, ...], int]]:
-        labels = self.origin.labels
-        return ((tuple([labels[item] for item in itemset]), count) for itemset, count in self.table)
+        return zip(objects.tuples(self.table, self.origin.labels), self.table.counts, strict=True)
+
+    def __repr__(self) -> str:
+        from arm.io.writing import preview
+
+        return preview.text(*preview.of_itemsets(self.table, self.origin))
+
+    def _repr_html_(self) -> str:
+        from arm.io.writing import preview
+
+        return preview.html(*preview.of_itemsets(self.table, self.origin))
 
     def to_dict(self) -> dict[frozenset[Label], int]:
         """Return {frozenset of items: count}."""
-        return {frozenset(items): count for items, count in self}
+        return objects.to_dict(self.table, self.origin.labels)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the columns itemset (a tuple of items, in order), count and support."""
+        return Listing.of_itemsets(self.table, self.origin).to_pandas()
+
+    def to_arrow(self) -> "pa.Table":
+        """Return the columns itemset (a list of items, in order), count and support."""
+        return Listing.of_itemsets(self.table, self.origin).to_arrow()
+
+    def write(self, path: Path, *, format: str | None = None, progress: Progress | None = None) -> None:
+        """Write a file, whole or not at all.
+
+        Parameters
+        ----------
+        path
+            A name that ends in .csv, .jsonl, .parquet, .xlsx or .arma, or "-" for standard output.
+            `arm.load` opens a Parquet file again.
+        format
+            Overrules the name: "csv", "jsonl", "parquet", "xlsx", "arma" or "arma-compact".
+        """
+        Listing.of_itemsets(self.table, self.origin).write(path, format, progress)
 
     def rules(
         self,

@@ -1,0 +1,102 @@
+"""`arma input_filename output_filename min_support min_confidence`, which is also `python3 arma.py`.
+
+On a small file this imports only light modules of the standard library.
+"""
+
+import argparse
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TextIO
+
+from arm.api.mine import mine
+from arm.baskets import Origin
+from arm.cli import flags, terminal
+from arm.cli.running import Parser, check_output, guarded
+from arm.io.writing.arma import SPELLINGS, write_arma
+from arm.io.writing.files import is_stream
+from arm.io.writing.names import shown
+from arm.tables import Itemset
+from arm.thresholds import checked_share
+
+Level = tuple[int, Sequence[Itemset], Mapping[Itemset, int]]
+
+_DESCRIPTION = """\
+Find frequent itemsets and association rules. The input has a row per basket:
+an id, then its items. The output has a row per itemset, then a row per rule:
+
+  S, support, item, ...
+  R, support, confidence, item, ..., arrow, item, ..."""
+
+
+@guarded
+def main(argv: Sequence[str] | None) -> int:
+    """Run the command, and return its exit status."""
+    arguments = _parser().parse_args(argv)
+    support = checked_share("min_support", arguments.min_support, zero=False)
+    confidence = checked_share("min_confidence", arguments.min_confidence, zero=True)
+    check_output(arguments.output_filename, [arguments.input_filename])
+    levels: list[Level] = []
+    with terminal.progress() as progress:
+        itemsets = mine(
+            arguments.input_filename,
+            support,
+            progress=progress,
+            trace=(lambda *level: levels.append(level)) if arguments.trace else None,
+            **{"layout": "arma"} | flags.given(arguments, (*flags.READING, "miner", "abort_above", "memory")),
+        )
+        origin = itemsets.origin
+        for notice in origin.reading.notices:
+            terminal.say(notice)
+        if arguments.trace:
+            _print_trace(levels, origin, sys.stderr if is_stream(arguments.output_filename) else sys.stdout)
+        rules = itemsets.rules(confidence, abort_above=arguments.abort_above, progress=progress)
+        write_arma(arguments.output_filename, [itemsets.table, rules.table], origin, arguments.format, progress)
+    if not itemsets:
+        terminal.say(
+            f"No item is in {origin.query.min_count(origin.total):,} of the {origin.total:,} baskets. Lower min_support."
+        )
+    elif not rules:
+        pairs = len(itemsets.table.rows[-1]) > 1
+        terminal.say(
+            f"No rule reaches confidence {confidence:g}. Lower min_confidence."
+            if pairs
+            else "No two items are frequent together, so there is no rule. Lower min_support."
+        )
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = Parser(
+        usage="%(prog)s input_filename output_filename min_support min_confidence [flags]",
+        description=_DESCRIPTION,
+        epilog="example:\n  %(prog)s examples/baskets.csv out.csv 0.3 0.7",
+    )
+    add = parser.add_argument
+    add("input_filename", help="the baskets; - is standard input")
+    add("output_filename", help="where to write; /dev/stdout prints")
+    add("min_support", help="the least share of baskets: above 0, at most 1")
+    add("min_confidence", help="the least confidence of a rule: from 0 to 1")
+    add("--trace", action="store_true", help="print each level's candidates and frequent itemsets")
+    add(
+        "--format", choices=SPELLINGS, default="arma", metavar="NAME", help="arma, or arma-compact: no spaces, and '=>'"
+    )
+    add("--miner", metavar="NAME", help="such as apriori, eclat or fp-growth (default: auto)")
+    flags.add_limits(add)
+    flags.add_reading(parser)
+    return parser
+
+
+def _print_trace(levels: Sequence[Level], origin: Origin, stream: TextIO) -> None:
+    def braced(itemset: Itemset) -> str:
+        return "{" + shown(origin.labels[item] for item in itemset) + "}"
+
+    if not levels:
+        terminal.say("This run did not go level by level, so there is no trace. Use --miner apriori.")
+        return
+    lines = [f"Baskets: {origin.total:,}. Frequent means a count of at least {origin.query.min_count(origin.total):,}."]
+    for size, candidates, frequent in levels:
+        lines.append(f"Level {size}")
+        lines.append(f"  candidates ({len(candidates):,}): " + " ".join(map(braced, sorted(candidates))))
+        counts = [f"{braced(itemset)}:{frequent[itemset]}" for itemset in sorted(frequent)]
+        lines.append(f"  frequent ({len(frequent):,}): " + " ".join(counts))
+    print("\n".join(line.rstrip() for line in lines), file=stream)

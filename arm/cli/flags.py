@@ -1,0 +1,65 @@
+"""The flags that several commands share. Each is a keyword of the library, and `given` collects those in use."""
+
+import argparse
+import re
+from collections.abc import Callable
+from typing import Any
+
+READING = ("layout", "basket", "item", "quantity", "header", "sep", "encoding", "sheet", "drop", "ignore_case")
+"""The keywords of `arm.read`."""
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that say how to read the input."""
+    add = parser.add_argument_group("reading the input (needed only where a message asks)").add_argument
+    several: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    add("--layout", metavar="NAME", help="basket, id-basket, long, one-hot, list or table")
+    add("--basket", metavar="COLUMN", **several, help="the columns that tell one basket from another")
+    add("--item", metavar="COLUMN", **several, help="the columns that hold the items")
+    add("--quantity", metavar="COLUMN", help="the column in which 0 or less is a return, or none")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    add("--sep", metavar="CHAR", type=_separator, help="the separator, such as ';' or tab")
+    add("--encoding", metavar="NAME", help="for text that is not UTF-8, such as cp1252 or gbk")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--drop", metavar="ITEM", **several, help="items to leave out, such as NONE")
+    add("--ignore-case", action="store_true", default=None, help="merge names that differ only in case")
+
+
+def add_limits(add: Callable[..., Any]) -> None:
+    """Add the flags that bound a job, given the `add_argument` of a parser or of a group."""
+    add("--memory", metavar="SIZE", help="read the input in parts, within this much: 500MB")
+    add("--abort-above", metavar="N", type=whole, help="stop past N itemsets or rules (default: 20,000,000)")
+
+
+def given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    """Return those of the named keywords that the user gave."""
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
+def share(text: str) -> float:
+    """Read a support or a confidence, as a fraction or a percentage.
+
+    >>> share("0.07"), share("7%"), share("0.07%")
+    (0.07, 0.07, 0.0007)
+    """
+    try:
+        # Shifting the exponent gives the very float of the decimal fraction. Dividing by 100 can miss it, and a tie.
+        return float(text.rstrip()[:-1].rstrip() + "e-2" if text.rstrip().endswith("%") else text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share. Write it as 0.02 or as 2%") from None
+
+
+def whole(text: str) -> int:
+    """Read a whole number, which may be spelled as messages spell it.
+
+    >>> whole("20,000,000"), whole("5e7")
+    (20000000, 50000000)
+    """
+    match = re.fullmatch(r"(-?\d+|\d{1,3}(?:[,_]\d{3})+)(?:[eE](\d\d?))?", text.strip())
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(match[1].replace(",", "") + "0" * int(match[2] or 0))
+
+
+def _separator(text: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)

@@ -1,0 +1,83 @@
+"""The terminal: notices and progress on standard error, and a console in which a user's text stays text."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from arm.dependencies import installed, require
+from arm.io.writing.names import visible
+from arm.query import Progress, unreported
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_PATIENCE = 0.7  # seconds before a bar appears, so that a quick job never imports rich
+
+
+def say(message: str) -> None:
+    """Print a notice on standard error."""
+    print("\n".join(map(visible, message.split("\n"))), file=sys.stderr, flush=True)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """Return a rich console that takes no string for markup. Pass a user's text through `visible` as well."""
+    require("rich", "Showing a table")
+    from rich.console import Console
+
+    class Quiet(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError  # rich would exit with status 1
+
+    return Quiet(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """Give a callback that draws a bar on standard error, where that is a terminal and the job takes a while."""
+    if not sys.stderr.isatty() or not installed("rich"):
+        yield unreported
+        return
+    bar = _Bar()
+    try:
+        yield bar.report
+    finally:
+        bar.close()
+
+
+class _Bar:
+    def __init__(self) -> None:
+        import threading
+
+        self.lock = threading.Lock()  # workers report from their threads
+        self.due = time.monotonic() + _PATIENCE
+        self.display: Any = None
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        with self.lock:
+            if time.monotonic() < self.due:
+                return
+            self.due = time.monotonic() + 0.05
+            self.display = self.display or self._opened()
+            task = self.display.tasks[0]
+            task.total = total or None  # `update` cannot make a total unknown again
+            text = f"{stage} {done:,}" if done and not total else stage
+            self.display.update(task.id, description=visible(text), completed=done)
+
+    def _opened(self) -> Any:
+        from rich import progress as bars
+
+        columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
+        screen = console(stderr=True)
+        screen.file = sys.stderr  # the real one: while the bar shows, rich redirects sys.stderr to above it
+        display = bars.Progress(*columns, console=screen, transient=True, redirect_stdout=False)
+        display.add_task("")
+        display.start()
+        return display
+
+    def close(self) -> None:
+        with self.lock:
+            self.due = float("inf")
+            if self.display:
+                self.display.stop()

@@ -1,0 +1,102 @@
+"""The arma format: an S row for each itemset, and an R row for each rule.
+
+`_fields` defines a row. Plain Python spells small tables by it and a kernel large ones, with the same bytes.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice, repeat
+from typing import Any, NamedTuple
+
+from arm import engine
+from arm.baskets import Origin
+from arm.io.writing.files import Path, replacing
+from arm.io.writing.names import spelled, utf8, visible
+from arm.query import Progress
+from arm.tables import ItemsetTable, RuleTable
+
+SPELLINGS = {"arma": (", ", "’=’"), "arma-compact": (",", "'=>'")}
+"""What stands between two fields, and between the two sides of a rule."""
+
+_WORK_PER_ROW = 2
+_BLOCK = 8192
+
+
+class Items(NamedTuple):
+    """A field that holds, for each row, the items of the set with this number."""
+
+    sets: Any
+
+
+class Ratio(NamedTuple):
+    """A field that holds, for each row, the count of one set over that of another, or else over all baskets."""
+
+    sets: Any
+    over: Any = None
+
+
+class Format(NamedTuple):
+    """All that it takes to spell a table. A field that is a string is the same in every row."""
+
+    fields: Sequence[str | Items | Ratio]
+    separator: str
+    names: Sequence[str]
+    sets: ItemsetTable
+    total: int
+    length: int
+
+
+def four_decimals(ratio: float) -> str:
+    """Spell a support or a confidence."""
+    return f"{ratio:.4f}"
+
+
+def write_arma(
+    path: Path, tables: Sequence[ItemsetTable | RuleTable], origin: Origin, spelling: str, progress: Progress
+) -> None:
+    """Write the rows of each table in turn."""
+    separator, arrow = SPELLINGS[spelling]
+    names = [spelled(label, risky=(arrow,)) for label in origin.labels]
+    length, done = sum(map(len, tables)), 0
+    blocks = _plain_blocks
+    if engine.compiled(_WORK_PER_ROW * length):
+        from arm.io.writing.arma_compiled import compiled_blocks as blocks
+    with replacing(path) as file:
+        if file.isatty():
+            names = list(map(visible, names))
+        for table in filter(None, tables):
+            sets = table.sets if isinstance(table, RuleTable) else table
+            for rows, block in blocks(Format(_fields(table, arrow), separator, names, sets, origin.total, len(table))):
+                file.write(block)
+                done += rows
+                progress("Writing", done, length)
+
+
+def _fields(table: ItemsetTable | RuleTable, arrow: str) -> list[str | Items | Ratio]:
+    if isinstance(table, ItemsetTable):
+        return ["S", Ratio(range(len(table))), Items(range(len(table)))]
+    support, confidence = Ratio(table.itemsets), Ratio(table.itemsets, over=table.antecedents)
+    return ["R", support, confidence, Items(table.antecedents), arrow, Items(table.consequents)]
+
+
+def _plain_blocks(format: Format) -> Iterator[tuple[int, Any]]:
+    """Give the table's text a block at a time, each with its number of rows."""
+    counts, offsets, items = format.sets.counts, format.sets.rows.offsets, format.sets.rows.items
+
+    @cache
+    def listed(row: int) -> str:
+        return format.separator.join([format.names[item] for item in items[offsets[row] : offsets[row + 1]]])
+
+    def cells(field: str | Items | Ratio) -> Iterator[str]:
+        if isinstance(field, str):
+            return repeat(field)
+        if isinstance(field, Items):
+            return map(listed, field.sets)
+        wholes = repeat(format.total) if field.over is None else map(counts.__getitem__, field.over)
+        return (four_decimals(counts[row] / whole) for row, whole in zip(field.sets, wholes, strict=False))
+
+    lines = map(format.separator.join, zip(*map(cells, format.fields), strict=False))
+    while block := list(islice(lines, _BLOCK)):
+        yield len(block), utf8("\n".join(block) + "\n")
+        if listed.cache_info().currsize > 32 * _BLOCK:
+            listed.cache_clear()

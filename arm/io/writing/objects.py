@@ -1,0 +1,75 @@
+"""Making Python objects of itemsets, which is what takes the time once they are found.
+
+Itemsets of one size form a matrix, so `zip` over its columns makes their tuples with no Python loop.
+"""
+
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
+
+from arm.baskets import Label
+from arm.tables import ItemsetTable
+
+Labelled = tuple[Label, ...]
+
+_BLOCK = 2048  # rows at a time: their columns stay in the processor's cache
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Pause the garbage collector, which would search a growing pile of new tuples for cycles again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def tuples(table: ItemsetTable, labels: Sequence[Label], rows: Any = None) -> Iterator[Labelled]:
+    """Give each itemset as a tuple of labels. `rows`, an ascending NumPy array, chooses only some."""
+    if "numpy" in sys.modules:
+        return chain.from_iterable(_blocks(table, labels, rows))
+    return (tuple([labels[item] for item in itemset]) for itemset in table.rows)
+
+
+def _blocks(table: ItemsetTable, labels: Sequence[Label], rows: Any) -> Iterator[Iterator[Labelled]]:
+    import numpy as np
+
+    objects = np.fromiter(labels, object, len(labels))
+    offsets, items = table.rows.arrays()
+    start = 0
+    for size, amount in table.sizes().items():
+        stop = start + amount
+        matrix = items[offsets[start] : offsets[stop]].reshape(amount, size)
+        if rows is not None:
+            matrix = matrix.take(rows[rows.searchsorted(start) : rows.searchsorted(stop)] - start, axis=0)
+        for first in range(0, len(matrix), _BLOCK):
+            yield zip(*objects.take(matrix[first : first + _BLOCK].T).tolist(), strict=False)
+        start = stop
+
+
+def to_dict(table: ItemsetTable, labels: Sequence[Label]) -> dict[frozenset[Label], int]:
+    """Return {frozenset of items: count}."""
+    with uncollected():
+        return dict(zip(map(frozenset, tuples(table, labels)), table.counts, strict=True))
+
+
+def tuple_columns(table: ItemsetTable, labels: Sequence[Label], columns: Sequence[Any]) -> list[Any]:
+    """Turn columns of row numbers into NumPy arrays of tuples. Equal itemsets share one tuple."""
+    import numpy as np
+
+    with uncollected():
+        if all(isinstance(column, range) and column == range(len(table)) for column in columns):
+            return [np.fromiter(tuples(table, labels), object, len(table))] * len(columns)
+        used = np.zeros(len(table), bool)
+        for column in columns:
+            used[column] = True
+        rows = np.flatnonzero(used)
+        made = np.empty(len(table), object)
+        made[rows] = np.fromiter(tuples(table, labels, rows), object, len(rows))
+        return [made.take(column) for column in columns]
