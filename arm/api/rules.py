@@ -1,17 +1,238 @@
-"""The public `Rules`."""
+"""The public `Rules`. Each method imports what it needs, so that finding and listing rules never loads NumPy."""
 
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from arm.api.options import optional_whole
 from arm.baskets import Origin
-from arm.query import RuleQuery
-from arm.tables import RuleTable
+from arm.dependencies import require
+from arm.query import Progress, RuleQuery
+from arm.tables import Count, RuleTable
+from arm.thresholds import checked_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+    from arm.analysis.measures import Tally
+    from arm.analysis.recommendation import Recommender
+    from arm.analysis.rule import Recommendation, Rule
+    from arm.io.writing import Listing
+    from arm.io.writing.files import Path
+
+Measures = str | Iterable[str]
+"""Names from `arm.analysis.measures.MEASURES`, or "all"."""
+
+
+class Shortlist(NamedTuple):
+    """Rules in reading order. A mark says why a rule is not worth reading, and is "" for the `worthy` ones."""
+
+    rules: "Rules"
+    marks: list[str]
+    worthy: int
+    caption: str
 
 
 class Rules:
-    """What `Itemsets.rules` gives."""
+    """What `Itemsets.rules` gives. Iterating, or indexing by position, yields a `Rule`; a slice gives `Rules`.
 
-    def __init__(self, table: RuleTable, origin: Origin, query: RuleQuery) -> None:
+    `where`, `non_redundant` and `significant` judge each rule by its counts, never by which other rules are left. So
+    they give the same result in any order.
+
+    Examples
+    --------
+    >>> import arm
+    >>> rules = arm.mine([["tea", "milk"], ["tea", "milk"], ["tea"], ["jam"]], min_count=2).rules()
+    >>> best = rules.where(min_lift=1.2).top(1, by="confidence")[0]
+    >>> print(best, best.confidence)
+    milk => tea 1.0
+    """
+
+    def __init__(
+        self,
+        table: RuleTable,
+        origin: Origin,
+        query: RuleQuery,
+        count: Count | None = None,
+        found: int | None = None,
+        other: "Tally | None" = None,
+    ) -> None:
+        """`count` is that of `Itemsets`, `found` the number of rules before any filter, `other` from `evaluate`."""
         self.table = table
         self.origin = origin
         self.query = query
+        self.found = len(table) if found is None else found
+        self.other = other
+        self._count = count
+        self._recommenders: dict[str, Recommender] = {}
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def __iter__(self) -> "Iterator[Rule]":
+        from arm.analysis.rule import each_rule
+
+        return each_rule(self.table, self.origin, range(len(self)))
+
+    def __getitem__(self, index: Any) -> Any:
+        from arm.analysis.rule import each_rule
+
+        if isinstance(index, str):
+            raise TypeError(f"Rules are indexed by position. For a column, use to_pandas()[{index!r}].")
+        if isinstance(index, slice) or getattr(index, "ndim", 0) or isinstance(index, list):
+            return self._take(index)
+        return next(each_rule(self.table, self.origin, [index]))
+
+    def _take(self, chosen: Any) -> "Rules":
+        return Rules(self.table.take(chosen), self.origin, self.query, self._count, self.found, self.other)
+
+    def where(self, **conditions: Any) -> "Rules":
+        """Keep the rules that meet every condition. Bounds are inclusive, and None is no condition.
+
+        Parameters
+        ----------
+        antecedent, consequent, item
+            An item, or several: that side, or either side, holds at least one of them. Chain calls to ask for all.
+        without
+            An item, or several, that the rule must not hold.
+        min_length, max_length, min_antecedent, max_antecedent, min_consequent, max_consequent
+            Bounds on the number of items in the rule, or on one side.
+        min_lift, max_p_value, ...
+            `min_` or `max_`, then any measure. A rule fails a bound on a measure that is NaN for it.
+        """
+        require("numpy", "Choosing rules")
+        from arm.analysis.selection import matching
+
+        return self._take(matching(self.table, self.origin, self.other, conditions))
+
+    def top(self, n: int | None = 10, by: str = "lift") -> "Rules":
+        """Keep the `n` best rules by a measure, best first; None sorts them all.
+
+        Best is highest, but lowest for `p_value`. Ties go to the higher count, then to the higher confidence.
+        """
+        require("numpy", "Ranking rules")
+        from arm.analysis.selection import best
+
+        return self._take(best(self.table, self.origin.total, by, optional_whole("n", n), self.other))
+
+    def non_redundant(self) -> "Rules":
+        """Drop each rule for which a part of its antecedent predicts the same consequent at least as confidently.
+
+        That simpler rule need not be among these. Rules from `arm.load` are judged on the counts in their file.
+        """
+        require("numpy", "Finding redundant rules")
+        from arm.analysis.redundancy import redundant
+
+        return self._take(~redundant(self.table, self._count))
+
+    def significant(self, alpha: float = 0.01, correction: str | None = "search", tests: int | None = None) -> "Rules":
+        """Keep the rules whose sides come together more often than chance explains, by Fisher's one-sided test.
+
+        Parameters
+        ----------
+        alpha
+            The risk to accept that any rule at all passes where the items are independent.
+        correction
+            "search" allows for every rule that could have been found among these items, and alone keeps that promise.
+            "bonferroni" divides alpha by `tests`, and "none" tests each rule at alpha.
+        tests
+            For "bonferroni"; by default the number of rules that were found, before any filter.
+        """
+        require("numpy", "Testing rules")
+        from arm.analysis.significance import checked_test, significant
+
+        return self._take(significant(self.table, self.origin, *checked_test(alpha, correction, tests, self.found)))
+
+    def worth_reading(self, n: int = 20) -> Shortlist:
+        """Return the first `n` rules in the order of the terminal table and the report, with marks and a caption.
+
+        Non-redundant, significant rules with a one-item consequent come first, by lift. The others follow, marked.
+        """
+        require("numpy", "Ranking rules")
+        from arm.analysis.shortlist import caption, shortlist
+
+        positions, marks, worthy = shortlist(self.table, self.origin, self._count, checked_whole("n", n))
+        return Shortlist(self._take(positions), marks, worthy, caption(len(marks), worthy, len(self)))
+
+    def evaluate(self, source: Any, **reading: Any) -> "Rules":
+        """Count the same rules in other baskets, given as to `arm.read`. Items are matched by name.
+
+        Each measure gains a twin, such as `other_lift`, which tables show beside it and `where` and `top` accept.
+        """
+        require("numpy", "Evaluating rules")
+        from arm.analysis.evaluation import recount
+        from arm.api.read import read
+
+        other = recount(self.table, self.origin.labels, read(source, **reading))
+        return Rules(self.table, self.origin, self.query, self._count, self.found, other)
+
+    def recommend(self, cart: Any, n: int = 5, by: str = "confidence") -> "list[Recommendation]":
+        """Return up to `n` items that are not in the cart, best first, each with the best rule that offers it.
+
+        `cart` is an item or several. One that the mined baskets lack is passed over, with a notice.
+        """
+        several = isinstance(cart, Iterable) and not isinstance(cart, str | bytes)
+        return self._recommender(by).recommend([cart if several else [cart]], checked_whole("n", n))[0]
+
+    def recommend_many(
+        self, carts: Any, n: int = 5, by: str = "confidence", **reading: Any
+    ) -> "list[list[Recommendation]]":
+        """Do as `recommend` does for each of many carts, given as to `arm.read`."""
+        from arm.api.read import read
+
+        return self._recommender(by).recommend(read(carts, **reading), checked_whole("n", n))
+
+    def _recommender(self, by: str) -> "Recommender":
+        if by not in self._recommenders:
+            ranked = self.top(None, by)
+            from arm.analysis.recommendation import Recommender
+
+            self._recommenders[by] = Recommender(ranked.table, self.origin, ranked._numbers([by])[by])
+        return self._recommenders[by]
+
+    def _numbers(self, names: Iterable[str], part: slice = slice(None)) -> dict[str, Any]:
+        from arm.analysis.measures import columns
+
+        return columns(self.table.take(part), self.origin.total, names, self.other)
+
+    def listing(self, measures: Measures = ()) -> "Listing":
+        """Return the table behind every output: the two sides, the usual measures, and these."""
+        from arm.analysis.measures import shown
+        from arm.io.writing import Listing
+
+        names = shown(measures, evaluated=self.other is not None)
+        return Listing.of_rules(self.table, self.origin, self.query, lambda part: self._numbers(names, part))
+
+    def to_pandas(self, measures: Measures = ()) -> "pd.DataFrame":
+        """Return the columns antecedent, consequent, count, support, confidence and lift, then `measures`."""
+        return self.listing(measures).to_pandas()
+
+    def to_arrow(self, measures: Measures = ()) -> "pa.Table":
+        """Return the columns of `to_pandas` as an Arrow table."""
+        return self.listing(measures).to_arrow()
+
+    def write(
+        self, path: "Path", format: str | None = None, *, measures: Measures = (), progress: Progress | None = None
+    ) -> None:
+        """Write every rule to a .csv, .jsonl, .parquet, .xlsx or .arma file. `arm.load` opens Parquet again."""
+        self.listing(measures).write(path, format, progress)
+
+    def _preview(self, rows: int) -> tuple[str, dict[str, Any], int]:
+        from arm.analysis.rule import Rule
+
+        rows = 2 * rows if len(self) <= 2 * rows else rows  # so that a top 20 shows whole
+        title = f"{len(self):,} rule{'s' * (len(self) != 1)} from {self.origin.total:,} baskets"
+        if self.other:
+            return f"{title}, and in {self.other.total:,} others", self.listing().columns(slice(rows)), len(self)
+        first = [self[position] for position in range(min(rows, len(self)))]
+        return title, {name: [getattr(rule, name) for rule in first] for name in Rule._fields}, len(self)
+
+    def __repr__(self) -> str:
+        from arm.io.writing import preview
+
+        return preview.text(*self._preview(preview.ROWS))
+
+    def _repr_html_(self) -> str:
+        from arm.io.writing import preview
+
+        return preview.html(*self._preview(preview.ROWS))

@@ -1,0 +1,35 @@
+"""Counting the same rules in other baskets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arm.analysis.measures import Tally
+from arm.analysis.sides import sums, taken, used
+from arm.baskets import Baskets, Label
+from arm.errors import OptionError
+from arm.mining import BasketCount
+from arm.tables import Rows, RuleTable
+
+
+def ids_by_label(labels: Sequence[Label]) -> dict[Label, int]:
+    """Map each label, and its text, to its id. A code read as a number from one file may be text in the next."""
+    return {str(label): item for item, label in enumerate(labels)} | {label: item for item, label in enumerate(labels)}
+
+
+def recount(table: RuleTable, labels: Sequence[Label], baskets: Baskets) -> Tally:
+    """Count the itemsets of these rules in other baskets, matching items by name. An absent item is in no basket."""
+    ids = ids_by_label(baskets.labels)
+    theirs = np.array([ids.get(label, ids.get(str(label), -1)) for label in labels], np.int64)
+    if len(table) and theirs.max() < 0:
+        example = f" They hold {baskets.labels[0]!r}, and the rules {labels[0]!r}." if baskets.labels else ""
+        raise OptionError(f"The other baskets share no item with these rules.{example} Check how they were read.")
+    offsets, items = table.sets.rows.arrays()
+    wanted = used(len(table.sets), *table.arrays())
+    wanted = wanted[sums(offsets, (theirs[items] < 0).astype(np.int64))[wanted] == 0]
+    offsets, items = taken(table.sets.rows, wanted).arrays()
+    # Numbers and text sort differently, so each itemset is put in order again, under its row number.
+    renamed = np.sort((np.arange(len(wanted)) << 32).repeat(np.diff(offsets)) + theirs[items]).astype(np.int32)
+    counts = np.zeros(len(table.sets), np.int64)
+    counts[wanted] = BasketCount(baskets.rows)(Rows(offsets, renamed))
+    return Tally(counts, len(baskets))

@@ -1,0 +1,114 @@
+"""Ranking the items that rules offer for a cart.
+
+A rule applies when the cart holds its whole antecedent, and then offers each item of its consequent that the cart
+lacks. Each antecedent is filed under its rarest item, so a cart meets few that it does not hold.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arm.analysis.evaluation import ids_by_label
+from arm.analysis.rule import Recommendation, each_rule
+from arm.analysis.sides import offsets_of, spans, taken, used
+from arm.baskets import Label, Origin
+from arm.errors import suggestion
+from arm.notices import notify
+from arm.tables import RuleTable
+
+_CELLS = 1 << 20  # bounds the working arrays of a block of carts
+
+
+class Recommender:
+    """An index of rules, which come best first, with their scores."""
+
+    def __init__(self, table: RuleTable, origin: Origin, scores: NDArray[Any]) -> None:
+        self._table, self._origin, self._scores = table, origin, scores
+        self._ids = ids_by_label(origin.labels)
+        self._unknown: set[Label] = set()
+        self._made: dict[int, Recommendation] = {}
+        sets, (_, antecedents, consequents) = table.sets.rows, table.arrays()
+
+        # An offer is a rule and one item of its consequent. Offers are numbered best first.
+        offsets, offered = taken(sets, consequents).arrays()
+        self._rule_of_offer = np.arange(len(table)).repeat(np.diff(offsets))
+        self._item_of_offer = offered
+
+        # Only the best offer of an item by an antecedent can ever win.
+        width = len(origin.labels)
+        pairs, self._offers = np.unique(antecedents[self._rule_of_offer] * np.int64(width) + offered, return_index=True)
+        distinct = used(len(sets), antecedents)
+        self._offer_offsets = np.append(np.searchsorted(pairs, distinct * width), len(pairs))
+        self._offered = offered[self._offers]
+        self._file(*taken(sets, distinct).arrays(), width)
+
+    def _file(self, offsets: NDArray[Any], items: NDArray[Any], width: int) -> None:
+        """Lay the antecedents out as columns of items, rarest first, and group them by the first column."""
+        sizes = np.diff(offsets)
+        by_rarity = np.argsort(np.bincount(items, minlength=width), kind="stable")
+        ranked = np.sort((np.arange(len(sizes)) << 32).repeat(sizes) + np.argsort(by_rarity)[items]).astype(np.int32)
+        # A short antecedent repeats its last item.
+        depths = range(sizes.max(initial=1))
+        rarest, *self._columns = (by_rarity[ranked[offsets[:-1] + np.minimum(depth, sizes - 1)]] for depth in depths)
+        self._filed = np.argsort(rarest, kind="stable")
+        self._filed_offsets = offsets_of(np.bincount(rarest, minlength=width))
+
+    def recommend(self, carts: Iterable[Iterable[Label]], n: int) -> list[list[Recommendation]]:
+        """Return up to `n` recommendations for each cart."""
+        known = len(self._unknown)
+        encoded = [self._encoded(cart) for cart in carts]
+        if len(self._unknown) > known:
+            self._notify_unknown()
+        step = max(1, _CELLS // max(len(self._origin.labels), len(self._offers) // 8, 1))
+        blocks = (self._best_offers(encoded[start : start + step], n) for start in range(0, len(encoded), step))
+        offers = list(chain.from_iterable(blocks))
+        self._make(set(chain.from_iterable(offers)).difference(self._made))
+        return [[self._made[offer] for offer in best] for best in offers]
+
+    def _encoded(self, cart: Iterable[Label]) -> set[int]:
+        items = set()
+        for label in cart:
+            if (item := self._ids.get(label)) is None and (item := self._ids.get(str(label).strip())) is None:
+                if label not in self._unknown:
+                    self._unknown.add(label)
+                    self._latest = label
+            else:
+                items.add(item)
+        return items
+
+    def _notify_unknown(self) -> None:
+        """A new product is no error in a cart, but a misspelt one should not pass unseen."""
+        others = f" (one of {len(self._unknown):,} such items)" if len(self._unknown) > 1 else ""
+        hint = suggestion(self._latest, self._origin.labels)
+        notify(f"No mined basket holds the item {self._latest!r}{others}, so no rule uses it.{hint}")
+
+    def _best_offers(self, carts: Sequence[Collection[int]], n: int) -> list[list[int]]:
+        width, none = len(self._origin.labels), len(self._item_of_offer)
+        items = np.fromiter(chain.from_iterable(carts), np.int64)
+        bases = (np.arange(len(carts)) * width).repeat([len(cart) for cart in carts])  # a cart's row in `held`
+        held = np.zeros(len(carts) * width, bool)
+        held[bases + items] = True
+
+        places, sizes = spans(self._filed_offsets, items)
+        antecedents, bases = self._filed[places], bases.repeat(sizes)
+        for column in self._columns:
+            still = held[bases + column[antecedents]]
+            antecedents, bases = antecedents[still], bases[still]
+
+        places, sizes = spans(self._offer_offsets, antecedents)
+        best = np.full(len(held), none)
+        np.minimum.at(best, bases.repeat(sizes) + self._offered[places], self._offers[places])
+        cells = np.flatnonzero((best < none) & ~held)
+        owners, offers = np.divmod(np.sort(cells // width * none + best[cells]), max(none, 1))
+        bounds = np.searchsorted(owners, np.arange(len(carts) + 1)).tolist()
+        return [offers[start : min(stop, start + n)].tolist() for start, stop in pairwise(bounds)]
+
+    def _make(self, offers: Collection[int]) -> None:
+        positions = self._rule_of_offer[list(offers)].tolist()
+        rules = each_rule(self._table, self._origin, positions)
+        for offer, position, rule in zip(offers, positions, rules, strict=True):
+            item = self._origin.labels[self._item_of_offer[offer]]
+            self._made[offer] = Recommendation(item, self._scores[position].item(), rule)

@@ -1,0 +1,60 @@
+"""Whole-array questions about the itemsets that rules are made of."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arm.tables import Item, Rows
+
+
+def lengths(rows: Rows, chosen: NDArray[Any]) -> NDArray[Any]:
+    """Return the number of items in each chosen row."""
+    return np.diff(rows.arrays()[0])[chosen]
+
+
+def holding(rows: Rows, wanted: Collection[Item]) -> NDArray[Any]:
+    """Mark the rows that hold at least one of the wanted items."""
+    offsets, items = rows.arrays()
+    return sums(offsets, np.isin(items, list(wanted)).astype(np.int64)).astype(bool)
+
+
+def sums(offsets: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
+    """Sum the values of each row, in their own type."""
+    running = np.zeros(len(values) + 1, values.dtype)
+    np.cumsum(values, out=running[1:])
+    return np.diff(running[offsets])
+
+
+def spans(offsets: NDArray[Any], chosen: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return the positions that the chosen rows cover, one row after another, and the length of each row.
+
+    >>> spans(np.array([0, 2, 3, 6]), np.array([2, 0]))
+    (array([3, 4, 5, 0, 1]), array([3, 2]))
+    """
+    stops = offsets[chosen + 1]
+    sizes = stops - offsets[chosen]
+    positions = np.repeat(stops - np.cumsum(sizes), sizes)
+    positions += np.arange(len(positions))
+    return positions, sizes
+
+
+def offsets_of(sizes: NDArray[Any]) -> NDArray[Any]:
+    """Return the offsets of rows of these sizes."""
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+
+
+def taken(rows: Rows, chosen: NDArray[Any]) -> Rows:
+    """Return the chosen rows."""
+    offsets, items = rows.arrays()
+    positions, sizes = spans(offsets, chosen)
+    return Rows(offsets_of(sizes), items[positions])
+
+
+def used(total: int, *columns: NDArray[Any]) -> NDArray[Any]:
+    """Return, in order, the numbers below `total` that occur in any of the columns."""
+    seen = np.zeros(total, bool)
+    for column in columns:
+        seen[column] = True
+    return np.flatnonzero(seen)
