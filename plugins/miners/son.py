@@ -1,43 +1,114 @@
 """The two-pass algorithm of Savasere, Omiecinski and Navathe (1995)."""
 
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from arm import registry
-from arm.mining import BasketCount, find_itemsets
-from arm.ordering import itemset_table
+from arm.counts import frequent
+from arm.errors import LimitError, OptionError
+from arm.mining import find_itemsets
+from arm.ordering import ordered
+from arm.partitions import Deal, Partitioned, Passes, slots, union
+from arm.plugins.miners.son_closed import closed_or_maximal
+from arm.plugins.miners.son_levels import level_wise
 from arm.query import Query, Run
 from arm.strategies import Miner
-from arm.tables import ItemsetTable, Rows
+from arm.tables import Counted, ItemsetTable, Rows
+from arm.thresholds import checked_whole
+
+LOCAL_COUNT = 50
+"""The least count that a part's threshold should have. Far below it, chance alone makes many itemsets frequent."""
+MOST_PARTITIONS = 100_000
 
 
 class Son(Miner):
-    name = "son"
-    summary = "Mines each partition, then counts what any of them found"
-    answers = frozenset({"max_length"})
+    """An itemset that is frequent in the whole is frequent, at the same support, in at least one part.
 
-    def __init__(self, miner: Any = None, counter: Any = None, partitioner: Any = None, executor: Any = None, partitions: int | None = None, seed: int = 0) -> None:
+    So pass one mines each part, and pass two counts in every part whatever any of them found.
+
+    >>> son, baskets = Son(partitioner="contiguous", partitions=2), Rows.of([(0, 1), (0,), (0, 2), (0, 1)])
+    >>> found = son.first_pass(baskets, Query(min_support=0.5), Run())
+    >>> [list(table.rows) for table in found]
+    [[(0,), (1,), (0, 1)], [(0,), (1,), (2,), (0, 1), (0, 2)]]
+    >>> dict(son.second_pass(baskets, found, Query(min_support=0.5), Run()))
+    {(0,): 4, (1,): 2, (0, 1): 2}
+    """
+
+    name = "son"
+    summary = "Mines each partition, then counts in all of them what any of them found"
+    answers = frozenset({"max_length", "closed", "maximal"})
+
+    def __init__(
+        self,
+        miner: Any = None,
+        counter: Any = None,
+        partitioner: Any = None,
+        executor: Any = None,
+        partitions: int | None = None,
+        seed: int = 0,
+    ) -> None:
         self.miner = registry.get(miner or registry.built_in("auto"), "miner")
-        self.counter = counter and registry.get(counter, "counter")
+        self.counter = None if counter is None else registry.get(counter, "counter")
         self.partitioner = registry.get(partitioner or registry.built_in("random"), "partitioner")
         self.executor = registry.get(executor or registry.built_in("serial"), "executor")
-        self.partitions, self.seed = partitions or 1, seed
+        self.partitions = None if partitions is None else checked_whole("partitions", partitions)
+        self.seed = checked_whole("seed", seed, least=0)
+        self.prescribed = partitioner is not None or partitions is not None
+        if self.partitions and self.partitions > MOST_PARTITIONS:
+            raise OptionError(f"partitions can be at most {MOST_PARTITIONS:,}. Lower --partitions, or leave it out.")
 
-    def mine(self, baskets: Rows, query: Query, run: Run) -> ItemsetTable:
-        return self.second_pass(baskets, self.first_pass(baskets, query, run), query, run)
+    def first_pass(self, baskets: Rows | Partitioned, query: Query, run: Run) -> list[ItemsetTable]:
+        """Return each part's own frequent itemsets, with their counts in that part."""
+        return list(self._mine_each(self.passes(baskets, query, run), query))
 
-    def _parts(self, baskets: Rows) -> list[Rows]:
-        parts: list[Any] = [[] for _ in range(self.partitions)]
-        for basket, part in zip(baskets, self.partitioner.assign(len(baskets), self.partitions, self.seed), strict=True):
-            parts[part].append(basket)
-        return [Rows.of(part) for part in parts]
+    def second_pass(
+        self, baskets: Rows | Partitioned, found: Iterable[ItemsetTable], query: Query, run: Run
+    ) -> ItemsetTable:
+        """Return those of pass one's itemsets that are frequent in the whole, with their counts."""
+        return self._confirm(self.passes(baskets, query, run), union(found, run), query)
 
-    def first_pass(self, baskets: Rows, query: Query, run: Run) -> list[ItemsetTable]:
-        return list(self.executor.map(partial(find_itemsets, self.miner, query=query, run=run), self._parts(baskets), run))
+    def mine(self, baskets: Rows | Partitioned, query: Query, run: Run) -> Iterable[Counted]:
+        passes = self.passes(baskets, query, run)
+        if len(passes.baskets.parts) == 1:  # its answer is the whole answer
+            (found,) = self._mine_each(passes, query)
+            return found
+        if query.only:
+            return closed_or_maximal(self, passes, query)
+        bounded = run if self.prescribed else run._replace(limit=min(run.limit, passes.baskets.room))
+        try:
+            candidates = union(self._mine_each(passes._replace(run=bounded), query), bounded)
+        except LimitError:
+            if self.prescribed:
+                raise self._exploded(passes, query) from None
+        else:
+            return self._confirm(passes, candidates, query)
+        return level_wise(passes, query)
 
-    def second_pass(self, baskets: Rows, found: list[ItemsetTable], query: Query, run: Run) -> ItemsetTable:
-        candidates = list({itemset for table in found for itemset in table.rows})
-        index = self.counter.index if self.counter else BasketCount
-        counts = map(sum, zip(*(index(part)(candidates) for part in self._parts(baskets)), strict=True))
-        least = query.min_count(len(baskets))
-        return itemset_table(((c, n) for c, n in zip(candidates, counts, strict=True) if n >= least), run)
+    def deal(self, total: int, query: Query, run: Run, at_least: int = 1) -> Deal:
+        """Choose the parts: by default one for each of the executor's slots, while local counts stay high enough."""
+        parts = self.partitions or min(slots(self.executor, run), query.min_count(total) // LOCAL_COUNT)
+        return Deal(self.partitioner, total, max(parts, at_least), self.seed)
+
+    def passes(self, baskets: Rows | Partitioned, query: Query, run: Run) -> Passes:
+        """Put the baskets into parts, unless they are already, and return the means to go over them."""
+        if isinstance(baskets, Rows):
+            baskets = Partitioned(self.deal(len(baskets), query, run).dealer()(baskets), len(baskets))
+        return Passes(baskets, self.executor, self.counter, run)
+
+    def _mine_each(self, passes: Passes, query: Query) -> Iterator[ItemsetTable]:
+        return passes.each("Pass one", partial(find_itemsets, self.miner, query=query, run=passes.share()))
+
+    def _confirm(self, passes: Passes, candidates: Rows, query: Query) -> ItemsetTable:
+        counts = passes.count(candidates, "Pass two")
+        return ordered(*frequent(candidates, counts, query.min_count(len(passes.baskets))))
+
+    def _exploded(self, passes: Passes, query: Query) -> LimitError:
+        parts = len(passes.baskets.parts)
+        size = max(1, len(passes.baskets) // parts)
+        return LimitError(
+            f"SON's first pass found more than {passes.run.limit:,} candidates in {parts:,} {self.partitioner.name} "
+            f"partitions. In each, {query.min_count(size):,} of about {size:,} baskets make an itemset frequent, so a "
+            "small partition, or one unlike the whole, finds far more than the answer holds. Leave out --partitioner "
+            "and --partitions to let SON choose its way, raise the minimum support, or lift the limit with --abort-above."
+        )

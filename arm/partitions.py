@@ -1,0 +1,103 @@
+"""Baskets in parts: how they are dealt out, and how the parts' results come together."""
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from arm.counts import summed
+from arm.mining import BasketCount
+from arm.query import DEFAULT_LIMIT, Run, unreported
+from arm.regrouping import concatenated, distinct, split
+from arm.strategies import Counter, Executor, Partitioner, blamed
+from arm.tables import Itemset, ItemsetTable, Rows
+
+
+class Deal(NamedTuple):
+    """Which of `total` baskets goes to which part."""
+
+    partitioner: Partitioner
+    total: int
+    parts: int
+    seed: int
+
+    def dealer(self, start: int = 0) -> Callable[[Rows], list[Rows]]:
+        """Return a function that splits consecutive chunks of the baskets, from the one numbered `start` on."""
+        with blamed(self.partitioner):
+            assigned = islice(self.partitioner.assign(self.total, self.parts, self.seed), start, None)
+
+        def pieces(chunk: Rows) -> list[Rows]:
+            with blamed(self.partitioner):
+                return split(chunk, array("i", islice(assigned, len(chunk))), self.parts)
+
+        return pieces
+
+
+class Partitioned:
+    """Baskets that are in parts already: in memory, on disk or on a cluster. Its length is that of all the parts.
+
+    `room` is the number of candidates that there is memory for.
+    """
+
+    def __init__(self, parts: Sequence[Rows], total: int, room: int = DEFAULT_LIMIT) -> None:
+        self.parts = parts
+        self.total = total
+        self.room = room
+
+    def __len__(self) -> int:
+        return self.total
+
+
+class Passes(NamedTuple):
+    """The means to go over baskets in parts."""
+
+    baskets: Partitioned
+    executor: Executor
+    counter: Counter | None
+    run: Run
+
+    def each(self, stage: str, task: Callable[[Rows], Any]) -> Iterator[Any]:
+        """Make one pass, and give the task's result for each part."""
+        parts = self.baskets.parts
+        self.run.progress(stage, 0, len(parts))
+        with blamed(self.executor):
+            results = self.executor.map(task, parts, self.run)
+            for done, result in zip(range(len(parts)), results, strict=True):
+                self.run.progress(stage, done + 1, len(parts))
+                yield result
+
+    def count(self, candidates: Sequence[Itemset], stage: str = "Counting") -> "array[int]":
+        """Count candidates in every part, in one pass."""
+        if not candidates:
+            return array("q")
+        return summed(self.each(stage, partial(_count, self.counter, Rows.of(candidates))))
+
+    def share(self) -> Run:
+        """Return the means of one task. Callbacks stay behind, and the tasks that run at once share the cores."""
+        at_once = min(slots(self.executor, self.run), len(self.baskets.parts))
+        return self.run._replace(workers=max(1, self.run.workers // at_once), progress=unreported, trace=None)
+
+
+def _count(counter: Counter | None, candidates: Rows, part: Rows) -> Sequence[int]:
+    if counter is None:
+        return BasketCount(part)(candidates)
+    with blamed(counter):
+        counts = counter.index(part)(candidates)
+        if len(counts) != len(candidates):
+            raise ValueError(f"{len(counts):,} counts for {len(candidates):,} candidates")
+        return counts
+
+
+def slots(executor: Any, run: Run) -> int:
+    """Return the number of parts that an executor works on at once."""
+    return executor.slots(run) if hasattr(executor, "slots") else 1
+
+
+def union(found: Iterable[ItemsetTable], run: Run) -> Rows:
+    """Return each itemset that is in any of the tables, once. It takes one table at a time, and keeps to the limit."""
+    candidates = Rows.of([])
+    for table in found:
+        candidates = distinct(concatenated([candidates, table.rows]))
+        run.check(len(candidates), "candidates")
+    return candidates

@@ -1,0 +1,126 @@
+"""Making `Rows` from other `Rows`, with no Python object for each row."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+from arm.loops import blocks, loop, zeros
+from arm.tables import Rows
+
+
+def split(rows: Rows, assigned: "array[int]", parts: int) -> list[Rows]:
+    """Send row `i` to part `assigned[i]`, keeping their order. The parts share two buffers.
+
+    >>> [list(part) for part in split(Rows.of([(0,), (1, 2), ()]), array("i", [1, 0, 1]), 2)]
+    [[(1, 2)], [(0,), ()]]
+    """
+    heights, lengths = zeros("q", parts), zeros("q", parts)
+    if len(assigned) != len(rows) or not _measure(rows.offsets, assigned, heights, lengths):
+        raise ValueError(f"each basket needs one part in range({parts})")
+    tops = array("q", accumulate((height + 1 for height in heights), initial=0))
+    starts = array("q", accumulate(lengths, initial=0))
+    offsets, items = zeros("q", tops[-1]), zeros("i", starts[-1])
+    _scatter(rows.offsets, rows.items, assigned, tops[:], starts, offsets, items)
+    return [
+        Rows(memoryview(offsets)[tops[part] : tops[part + 1]], memoryview(items)[starts[part] : starts[part + 1]])
+        for part in range(parts)
+    ]
+
+
+@loop
+def _measure(offsets: Any, assigned: Any, heights: Any, lengths: Any) -> bool:
+    for row, part in enumerate(assigned):
+        if not 0 <= part < len(heights):
+            return False
+        heights[part] += 1
+        lengths[part] += offsets[row + 1] - offsets[row]
+    return True
+
+
+@loop
+def _scatter(offsets: Any, items: Any, assigned: Any, tops: Any, starts: Any, new_offsets: Any, new_items: Any) -> None:
+    for row, part in enumerate(assigned):
+        start, stop, filled = offsets[row], offsets[row + 1], new_offsets[tops[part]]
+        shift = starts[part] + filled - start
+        for place in range(start, stop):
+            new_items[place + shift] = items[place]
+        tops[part] += 1
+        new_offsets[tops[part]] = filled + stop - start
+
+
+def concatenated(pieces: Sequence[Rows]) -> Rows:
+    """Put the rows of several pieces one after another.
+
+    >>> list(concatenated([Rows.of([(0, 1)]), Rows.of([]), Rows.of([(), (2,)])]))
+    [(0, 1), (), (2,)]
+    """
+    offsets, items = zeros("q", sum(map(len, pieces)) + 1), zeros("i", sum(len(piece.items) for piece in pieces))
+    row = 0
+    for piece in pieces:
+        _append(piece.offsets, piece.items, row, offsets, items)
+        row += len(piece)
+    return Rows(offsets, items)
+
+
+@loop
+def _append(offsets: Any, items: Any, row: int, new_offsets: Any, new_items: Any) -> None:
+    shift = new_offsets[row]
+    for place, offset in enumerate(offsets):
+        new_offsets[row + place] = shift + offset
+    for place, item in enumerate(items):
+        new_items[shift + place] = item
+
+
+def renumbered(rows: Rows, ids: "array[int]") -> Rows:
+    """Replace each item by `ids[item]`, or leave it out where that is -1. The new ids must keep the items' order.
+
+    >>> list(renumbered(Rows.of([(0, 1, 2), (1,)]), array("i", [4, -1, 7])))
+    [(4, 7), ()]
+    """
+    offsets, items = zeros("q", len(rows) + 1), zeros("i", len(rows.items))
+    _renumber(rows.offsets, rows.items, ids, offsets, items)
+    del items[offsets[-1] :]
+    return Rows(offsets, items)
+
+
+@loop
+def _renumber(offsets: Any, items: Any, ids: Any, new_offsets: Any, new_items: Any) -> None:
+    filled = 0
+    for row in range(len(offsets) - 1):
+        for place in range(offsets[row], offsets[row + 1]):
+            new_items[filled] = ids[items[place]]
+            filled += new_items[filled] >= 0
+        new_offsets[row + 1] = filled
+
+
+def distinct(rows: Rows) -> Rows:
+    """Keep the first of equal rows.
+
+    >>> list(distinct(Rows.of([(0, 1), (1,), (0, 1)])))
+    [(0, 1), (1,)]
+    """
+    slots, repeated = zeros("i", 2 << len(rows).bit_length()), zeros("i", len(rows))
+    for start, stop in blocks(len(rows)):
+        _mark_repeats(rows.offsets, rows.items, start, stop, slots, repeated)
+    return split(rows, repeated, 2)[0]
+
+
+@loop
+def _mark_repeats(offsets: Any, items: Any, start: int, stop: int, slots: Any, repeated: Any) -> None:
+    """Look rows up in a hash table with linear probing. A slot holds a row's number plus one."""
+    for row in range(start, stop):
+        first, size = offsets[row], offsets[row + 1] - offsets[row]
+        slot = 0
+        for place in range(first, first + size):
+            slot = ((slot + items[place] + 1) * 1_540_483_477 >> 11) & 0xFFFFFFFF
+        slot &= len(slots) - 1
+        while slots[slot] and not repeated[row]:
+            other, same = offsets[slots[slot] - 1], 0
+            if offsets[slots[slot]] - other == size:
+                while same < size and items[first + same] == items[other + same]:
+                    same += 1
+                repeated[row] = same == size
+            slot = (slot + 1) & (len(slots) - 1)
+        if not repeated[row]:
+            slots[slot] = row + 1

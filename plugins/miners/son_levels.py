@@ -1,0 +1,183 @@
+"""SON's way on when pass one explodes: Apriori's levels, counted over the parts.
+
+Only itemsets that are frequent in the whole are extended, so no part can mislead it. Candidates are counted in
+batches that fit the memory, so only the answer itself can reach the limit.
+"""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import count
+from typing import Any
+
+from arm.counts import frequent, item_counts, summed
+from arm.loops import blocks, loop, zeros
+from arm.ordering import ordered
+from arm.partitions import Passes
+from arm.query import Query
+from arm.regrouping import concatenated, renumbered
+from arm.tables import ItemsetTable, Rows
+
+Level = tuple[Rows, "array[int]"]
+"""Frequent itemsets of one size, in the order of their items, and their counts."""
+
+_BATCH = 2_000_000
+_PAIRS_PER_CANDIDATE = 16  # a cell of the table of pairs takes that much less memory
+
+
+def level_wise(passes: Passes, query: Query) -> ItemsetTable:
+    """Find all frequent itemsets, with a pass or more for each size."""
+    rows, counts = _joined(levels(passes, query))
+    return ordered(rows, counts)
+
+
+def levels(passes: Passes, query: Query) -> Iterator[Level]:
+    """Give the frequent items, then the frequent pairs, and so on."""
+    min_count, batch = query.min_count(len(passes.baskets)), min(passes.baskets.room, _BATCH)
+    counts = summed(passes.each("Counting level 1", item_counts))
+    ids, found = len(counts), 0
+
+    def within_limit(batches: Iterable[Level]) -> Iterator[Level]:
+        nonlocal found
+        for itemsets, their_counts in batches:
+            found += len(itemsets)
+            passes.run.check(found, "itemsets")
+            yield itemsets, their_counts
+
+    level = _joined(within_limit([frequent(_uniform(array("i", range(ids)), 1), counts, min_count)]))
+    for size in count(2):
+        yield level
+        if len(level[0]) < size or size - 1 == query.max_length:
+            return
+        if size == 2:
+            batches = _pairs(passes, level[0].items, ids, min_count, batch * _PAIRS_PER_CANDIDATE)
+        else:
+            batches = (
+                frequent(candidates, passes.count(candidates, f"Counting level {size}"), min_count)
+                for candidates in _candidates(level[0], ids, batch)
+            )
+        level = _joined(within_limit(batches))
+
+
+def _joined(batches: Iterable[Level]) -> Level:
+    pieces, counts = [], array("q")
+    for itemsets, their_counts in batches:
+        pieces.append(itemsets)
+        counts += their_counts
+    return concatenated(pieces), counts
+
+
+def _uniform(items: "array[int]", size: int) -> Rows:
+    offsets = zeros("q", len(items) // size + 1)
+    _step(offsets, size)
+    return Rows(offsets, items)
+
+
+@loop
+def _step(offsets: Any, size: int) -> None:
+    for row in range(len(offsets)):
+        offsets[row] = row * size
+
+
+def _pairs(passes: Passes, items: memoryview, ids: int, min_count: int, cells: int) -> Iterator[Level]:
+    """Count pairs in a table, a band of it in each pass. Nothing prunes pairs, so they are too many to list."""
+    ranks = array("i", [-1]) * ids
+    for rank, item in enumerate(items):
+        ranks[item] = rank
+    top = 0
+    while width := len(items) - top:
+        height = min(width, max(1, cells // width))
+        band = summed(passes.each("Counting level 2", partial(_band, ranks, top, height, width)))
+        room = _reaching(band, min_count)
+        pairs, counts = zeros("i", 2 * room), zeros("q", room)
+        _list_pairs(band, min_count, items[top:], pairs, counts)
+        yield _uniform(pairs, 2), counts
+        top += height
+
+
+def _band(ranks: "array[int]", top: int, height: int, width: int, part: Rows) -> "array[int]":
+    ranked, band = renumbered(part, ranks), zeros("i", height * width)
+    for start, stop in blocks(len(part)):
+        _count_pairs(ranked.offsets[start : stop + 1], ranked.items, top, width, band)
+    return band
+
+
+@loop
+def _count_pairs(offsets: Any, ranks: Any, top: int, width: int, band: Any) -> None:
+    for basket in range(len(offsets) - 1):
+        for first in range(offsets[basket], offsets[basket + 1]):
+            row = (ranks[first] - top) * width
+            if 0 <= row < len(band):
+                for second in range(first + 1, offsets[basket + 1]):
+                    band[row + ranks[second] - top] += 1
+
+
+@loop
+def _reaching(band: Any, min_count: int) -> int:
+    amount = 0
+    for together in band:
+        amount += together >= min_count
+    return amount
+
+
+@loop
+def _list_pairs(band: Any, min_count: int, items: Any, pairs: Any, counts: Any) -> None:
+    filled = 0
+    for cell, together in enumerate(band):
+        if together >= min_count:
+            pairs[2 * filled], pairs[2 * filled + 1] = items[cell // len(items)], items[cell % len(items)]
+            counts[filled] = together
+            filled += 1
+
+
+def _candidates(level: Rows, ids: int, batch: int) -> Iterator[Rows]:
+    """Give what `join-prune` would, in order, about `batch` candidates at a time."""
+    size, votes, row = len(level[0]), zeros("q", ids), 0
+    while row < len(level):
+        joined, filled = zeros("i", (min(batch, 8 * len(level)) + ids) * (size + 1)), 0
+        while row < len(level) and filled + ids * (size + 1) <= len(joined):
+            row, filled = _join(level.items, size, row, votes, joined, filled)
+        del joined[filled:]
+        yield _uniform(joined, size + 1)
+
+
+@loop
+def _join(items: Any, size: int, row: int, votes: Any, joined: Any, filled: int) -> tuple[int, int]:
+    """Extend itemsets from `row` on, until `joined` may fill up. Return the next row and how much of it is used.
+
+    An itemset may take a later item if, with any one of its own left out, it is frequent with that item. Such
+    itemsets are neighbours in the level: each gap's run of them is found by bisection, and votes for its last items.
+    """
+
+    def compared(other: int, own: int, gap: int) -> int:
+        for place in range(size - 1):
+            difference = int(items[other * size + place] - items[own * size + place + (place >= gap)])
+            if difference:
+                return difference
+        return 0
+
+    total = len(items) // size
+    stop = min(total, row + 4096)
+    while row < stop and filled + len(votes) * (size + 1) <= len(joined):
+        last = items[row * size + size - 1]
+        for gap in range(size):
+            low, high = row, total
+            while low < high:
+                middle = (low + high) // 2
+                order = compared(middle, row, gap)
+                if order < 0 or (order == 0 and items[middle * size + size - 1] <= last):
+                    low = middle + 1
+                else:
+                    high = middle
+            while low < total and compared(low, row, gap) == 0:
+                item = items[low * size + size - 1]
+                if gap == 0 or votes[item] == row * size + gap:
+                    votes[item] = row * size + gap + 1
+                    if gap == size - 1:
+                        for place in range(size):
+                            joined[filled + place] = items[row * size + place]
+                        joined[filled + size] = item
+                        filled += size + 1
+                low += 1
+        row += 1
+    return row, filled
