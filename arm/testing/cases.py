@@ -59,6 +59,8 @@ def queries(draw: st.DrawFn, only: Any = None, top: bool = False) -> Query:
     return Query(support, shortest, longest, only, draw(st.integers(1, 20)) if top else None)
 
 
+any_queries = queries() | queries("closed") | queries("maximal") | queries(top=True)
+
 _TIES = [(3, 4), (4, 5), (5, 7), (7, 25), (7, 100), (29, 100), (55, 100)]
 
 SUPPORT_TIES: list[Case] = [

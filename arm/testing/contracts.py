@@ -15,7 +15,6 @@ _levels = drawn(baskets=cases.baskets, query=cases.plain_queries, k=st.integers(
 _splits = drawn(total=st.integers(0, 200), parts=cases.partitions, seed=cases.seeds)
 _partitioned = drawn(baskets=cases.baskets, query=cases.plain_queries, partitions=cases.partitions, seed=cases.seeds)
 _batches = st.lists(cases.candidates, min_size=1, max_size=3)
-_any_query = cases.queries() | cases.queries("closed") | cases.queries("maximal") | cases.queries(top=True)
 _apriori = [
     Check("Apriori with it matches mlxtend", trials.drives_apriori, _plain),
     Check("Apriori with it is right on edge cases", partial(trials.drives_apriori, oracle=BRUTE_FORCE), cases.EDGES),
@@ -69,7 +68,7 @@ CONTRACTS = {
         Check(
             "It is right across 64-bit word borders, with any number of workers",
             trials.answers,
-            drawn(baskets=cases.border_baskets, query=_any_query, workers=st.integers(1, 3)),
+            drawn(baskets=cases.border_baskets, query=cases.any_queries, workers=st.integers(1, 3)),
         ),
     ],
     "finder": [
@@ -91,7 +90,7 @@ CONTRACTS = {
         Check(
             "Rules are right where the itemsets lack their subsets",
             trials.finds,
-            drawn(baskets=cases.baskets, query=_any_query, wanted=cases.rule_queries),
+            drawn(baskets=cases.baskets, query=cases.any_queries, wanted=cases.rule_queries),
         ),
     ],
     # An executor may start processes for each call, so it gets a few listed cases in place of a search.

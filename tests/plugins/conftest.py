@@ -1,0 +1,9 @@
+import pytest
+
+from arm import engine
+
+
+@pytest.fixture(params=["plain", "compiled"])
+def either_engine(request, monkeypatch):
+    """Run a test on each side of the engine's choice, which would otherwise depend on the tests before it."""
+    monkeypatch.setattr(engine, "compiled", lambda work: request.param == "compiled")

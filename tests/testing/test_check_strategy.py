@@ -1,0 +1,181 @@
+"""The checks themselves: each can fail, and a failure says what to look at."""
+
+import itertools
+import math
+
+import pytest
+
+import arm
+from arm import dependencies, registry
+from arm.mining import TableCount
+from arm.query import Query
+from arm.strategies import METHODS
+from arm.testing import CheckError, check_strategy
+from arm.testing.contracts import CONTRACTS
+
+
+def spoiled(name, wrapper, **attributes):
+    """Return a built-in strategy whose one method goes through `wrapper(method, *arguments)`."""
+    sound = registry.get(name)
+    method = getattr(sound, METHODS[sound.kind])
+    members = {"name": "broken", "kind": sound.kind, "summary": "Wrong on purpose", **attributes}
+    return type("Broken", (), {**members, METHODS[sound.kind]: lambda _, *arguments: wrapper(method, *arguments)})()
+
+
+def recounting(choose):
+    return spoiled("scan", lambda index, baskets: index(choose(list(baskets))))
+
+
+def asking(change, **attributes):
+    return spoiled(
+        "apriori", lambda mine, baskets, query, run: mine(baskets, change(query, baskets), run), **attributes
+    )
+
+
+def wanting(change):
+    return spoiled("all-splits", lambda rules, table, query, count, run: rules(table, change(query), count, run))
+
+
+def multiplied(query, baskets):
+    """The classic fault: 0.07 * 100 rounds up to 8."""
+    return query._replace(min_support=math.ceil(query.min_support * len(baskets)) / max(len(baskets), 1))
+
+
+def swallowing(run_all, task, parts, run):
+    for part in parts:
+        if len(part):
+            yield task(part)
+
+
+ticks = itertools.count()
+repeats = spoiled("extend", lambda candidates, *arguments: 2 * list(candidates(*arguments)))
+unsorted = spoiled("join-prune", lambda candidates, *arguments: (c[::-1] for c in candidates(*arguments)))
+loses_last = spoiled("join-prune", lambda candidates, *arguments: list(candidates(*arguments))[:-1])
+skips_a_basket = recounting(lambda baskets: baskets[1:])
+one_word = recounting(lambda baskets: baskets[:64])
+short = spoiled("contiguous", lambda assign, *arguments: list(assign(*arguments))[:-1])
+pairs_only = asking(lambda query, _: query._replace(max_length=2))
+
+BROKEN = [
+    ("Each candidate is given once", repeats),
+    ("Each candidate is given once", unsorted),
+    ("The candidates contain", loses_last),
+    ("Apriori with it matches", loses_last),
+    ("Apriori with it is right", loses_last),
+    ("Counts are right for mixed", skips_a_basket),
+    ("Counts are right for mixed", spoiled("scan", lambda index, rows: lambda c: index(rows)(sorted(c)))),
+    ("Counts are right for mixed", spoiled("scan", lambda index, rows: lambda c: index(rows)(c[:1]))),
+    ("Counts are right across", one_word),
+    ("Apriori with it matches", skips_a_basket),
+    ("Apriori with it is right", one_word),
+    ("The parts are disjoint", short),
+    ("The parts are disjoint", spoiled("random", lambda _, total, parts, seed: total * [parts])),
+    ("The parts are disjoint", spoiled("random", lambda *_: itertools.repeat(0))),
+    ("The sizes of the parts", spoiled("random", lambda _, total, parts, seed: total * [0])),
+    ("The same seed", spoiled("random", lambda assign, total, parts, seed: assign(total, parts, next(ticks)))),
+    ("SON's pass one", short),
+    ("SON with it matches", short),
+    ("Frequent itemsets", pairs_only),
+    ("Frequent itemsets", spoiled("apriori", lambda mine, *arguments: ((s, n + 1) for s, n in mine(*arguments)))),
+    ("Frequent itemsets", spoiled("apriori", lambda mine, *arguments: 2 * list(mine(*arguments)))),
+    ("A support exactly", asking(multiplied)),
+    (
+        "It is right on edge",
+        spoiled("apriori", lambda mine, rows, *rest: (x for x in mine(rows, *rest) if x[1] < len(rows))),
+    ),
+    ("Bounds on the length", asking(lambda query, _: query._replace(max_length=None), answers={"max_length"})),
+    ("Bounds on the length", asking(lambda query, _: query, answers={"min_length"})),
+    ("Closed itemsets", asking(lambda query, _: query, answers={"closed"})),
+    ("Maximal itemsets", asking(lambda query, _: query, answers={"maximal"})),
+    ("The most frequent", pairs_only),
+    ("It is right across", spoiled("apriori", lambda mine, *rest: ((s, min(n, 31)) for s, n in mine(*rest)))),
+    ("Rules and their counts", wanting(lambda query: query._replace(max_consequent=1))),
+    ("Rules and their counts", spoiled("all-splits", lambda rules, *arguments: 2 * list(rules(*arguments)))),
+    ("A confidence exactly", wanting(lambda query: query._replace(min_confidence=query.min_confidence + 1e-12))),
+    ("Bounds on the consequent", wanting(lambda query: query._replace(max_consequent=None))),
+    ("Bounds on the consequent", wanting(lambda query: query._replace(consequent=None))),
+    (
+        "Rules are right where",
+        spoiled("all-splits", lambda rules, table, query, _, run: rules(table, query, TableCount(table), run)),
+    ),
+    ("There is one result", spoiled("serial", lambda run_all, task, parts, run: run_all(task, parts[::-1], run))),
+    ("A task's failure", spoiled("serial", swallowing)),
+    ("SON with it matches", spoiled("serial", lambda run_all, task, parts, run: [task(parts[0]) for _ in parts])),
+]
+
+
+def check_of(kind, opening):
+    (check,) = (check for check in CONTRACTS[kind] if check.claim.startswith(opening))
+    return check
+
+
+@pytest.mark.parametrize(("opening", "strategy"), BROKEN, ids=[f"{s.kind}: {opening}" for opening, s in BROKEN])
+def test_check_catches_a_broken_strategy(opening, strategy):
+    with pytest.raises(CheckError, match=f"{strategy.kind} 'broken' fails this check: {opening}"):
+        check_of(strategy.kind, opening).run(strategy, examples=100, seed=0)
+
+
+def test_every_check_has_a_broken_strategy():
+    exposed = {(strategy.kind, check_of(strategy.kind, opening).claim) for opening, strategy in BROKEN}
+    assert exposed == {(kind, check.claim) for kind in METHODS for check in CONTRACTS[kind]}
+
+
+@pytest.mark.parametrize("name", ["join-prune", "scan", "random", "apriori", "all-splits", "serial"])
+def test_the_wrapper_alone_breaks_nothing(name):
+    sound = spoiled(name, lambda method, *arguments: method(*arguments))
+    assert check_strategy(sound, examples=10) == [check.claim for check in CONTRACTS[sound.kind]]
+
+
+def failure(strategy, **settings):
+    with pytest.raises(CheckError) as raised:
+        check_strategy(strategy, **settings)
+    return str(raised.value)
+
+
+def test_failure_shows_the_shrunk_baskets(capsys):
+    assert failure(pairs_only).splitlines() == [
+        "The miner 'broken' fails this check: Frequent itemsets and their counts match mlxtend.",
+        "With",
+        "    baskets = [(0, 1, 2)]",
+        f"    query = {Query(1.0)}",
+        "there is",
+        "    missing (itemset, count): ((0, 1, 2), 1)",
+    ]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_long_baskets_are_shown_as_products():
+    assert "baskets = 6 * [(0, 1, 2)] + [(0, 1)] + 18 * [(3,)]" in failure(asking(multiplied))
+
+
+def test_crash_is_shown_with_its_place():
+    message = failure(spoiled("extend", lambda *_: 1 / 0))
+    assert "baskets = [(0,)]" in message
+    assert f"ZeroDivisionError: division by zero ({__file__}, line " in message
+
+
+def test_fault_that_comes_and_goes_is_still_a_failure():
+    calls = itertools.count()
+    once = spoiled("apriori", lambda mine, *arguments: [((9,), 1)] if next(calls) == 3 else mine(*arguments))
+    assert "wrong (itemset, count): ((9,), 1)" in failure(once)
+
+
+def test_seed_and_examples_choose_the_cases():
+    def cases_tried(**settings):
+        seen = []
+        check_strategy(spoiled("extend", lambda method, *case: seen.append(case) or method(*case)), **settings)
+        return seen
+
+    assert cases_tried(examples=20, seed=1) == cases_tried(examples=20, seed=1) != cases_tried(examples=20, seed=2)
+    assert len(cases_tried(examples=20)) < len(cases_tried(examples=60))
+
+
+def test_no_examples_is_refused():
+    with pytest.raises(arm.OptionError, match="examples"):
+        check_strategy("scan", examples=0)
+
+
+def test_missing_hypothesis_gets_the_install_command(monkeypatch):
+    monkeypatch.setattr(dependencies, "installed", lambda module: module != "hypothesis")
+    with pytest.raises(arm.Error, match=r"needs hypothesis.*pip install .*\[test\]"):
+        check_strategy("scan")
