@@ -1,6 +1,7 @@
 """Every registered strategy keeps the contract of its kind. A new one is tested here with no new test."""
 
 import pytest
+from hypothesis import settings
 
 import arm
 from arm import registry
@@ -13,7 +14,7 @@ NAMES = [name for name in registry.names() if "pyspark" not in getattr(registry.
 
 @pytest.mark.parametrize("name", NAMES)
 def test_strategy_passes_its_checks(name, either_engine):
-    assert check_strategy(name, examples=40)
+    assert check_strategy(name, examples=settings().max_examples)
 
 
 @pytest.mark.parametrize("kind", METHODS)
