@@ -1,6 +1,7 @@
 """Public data, from the folder that ARM_DATA_DIR names or from a download that is made once."""
 
 import os
+from typing import Any
 
 import arm
 from arm.baskets import Baskets
@@ -15,15 +16,15 @@ GROCERIES_URL = (
 GROCERIES_SHA256 = "ff1be892fd6b9b57d1a7bc50de067798963dda607619645988b21789bf23ae3b"
 
 
-def groceries() -> Baskets:
-    """Return the Groceries data: 9,835 baskets over 169 items.
+def groceries(**reading: Any) -> Baskets:
+    """Return the Groceries data: 9,835 baskets over 169 items. Keywords go to `arm.read`.
 
     References
     ----------
     Hahsler, Hornik and Reutterer (2006), "Implications of probabilistic data modeling for mining association rules";
     published in the R package arules.
     """
-    return arm.read(fetch("groceries.csv", GROCERIES_URL, GROCERIES_SHA256), layout="basket")
+    return arm.read(fetch("groceries.csv", GROCERIES_URL, GROCERIES_SHA256), **{"layout": "basket"} | reading)
 
 
 def fetch(name: str, url: str, sha256: str) -> str:

@@ -1,0 +1,8 @@
+"""`python -m arm.compare`."""
+
+import sys
+
+from arm.compare.main import main
+
+if __name__ == "__main__":
+    sys.exit(main())

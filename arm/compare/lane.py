@@ -1,0 +1,114 @@
+"""The race's side of a strategy's process: asking it, watching its clock and its memory, and ending it."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+import psutil
+
+_POLL = 0.05
+_COMPILE_ALLOWANCE = 600
+_START = "import sys; sys.path[:] = sys.argv[1:]; from arm.compare.runner import serve; serve()"
+
+
+class Stopped(Exception):
+    """A strategy gave no answer. The arguments are its status in the race, and the reason."""
+
+
+class Lane:
+    """A process that runs `arm.compare.runner`. Leaving the `with` block ends it and all that it started.
+
+    After a call, `own_peak` and `others_peak` are the most memory seen in it and in the processes that it started.
+    """
+
+    def __init__(self, waiting: Callable[[], None]) -> None:
+        self.waiting = waiting
+        self.room = 0.9 * psutil.virtual_memory().available
+        self.own_peak = self.others_peak = 0
+        self.started: set[psutil.Process] = set()
+        self.replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        command = [sys.executable, "-c", _START, *map(str, sys.path)]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        self.watched = psutil.Process(self.process.pid)
+        threading.Thread(target=self._listen, args=(self.process.stdout,), daemon=True).start()
+
+    def __enter__(self) -> "Lane":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._look()
+        # The group holds the processes whose parent has gone, and `started` those that have left the group.
+        with suppress(AttributeError, OSError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        for process in (self.watched, *self.started):
+            with suppress(psutil.Error):
+                process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self._requests.close()
+
+    @property
+    def _requests(self) -> IO[bytes]:
+        assert self.process.stdin
+        return self.process.stdin
+
+    def call(self, method: str, *arguments: Any, seconds: float) -> Any:
+        """Call a method of the runner, which has this many seconds, compiling aside."""
+        self.own_peak = self.others_peak = 0
+        with suppress(OSError):  # the process has died, which the loop reports
+            pickle.dump((method, arguments), self._requests)
+            self._requests.flush()
+        left = {False: seconds, True: _COMPILE_ALLOWANCE}
+        compiling = False
+        while min(left.values()) > 0:
+            start = time.monotonic()
+            try:
+                status, value = self.replies.get(timeout=_POLL)
+            except Empty:
+                self._check()
+                status, value = "compiling", compiling
+            if status == "done":
+                self._look()
+                return value
+            if status != "compiling":
+                raise Stopped(status, value)
+            left[compiling] -= time.monotonic() - start
+            compiling = value
+        raise TimeoutError
+
+    def _check(self) -> None:
+        self.waiting()
+        self._look()
+        if (code := self.process.poll()) is not None and self.replies.empty():
+            cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+            raise Stopped("failed", f"Its process died ({cause}).")
+        if self.own_peak + self.others_peak > self.room:
+            raise Stopped("limit", "It was about to use up the machine's memory.")
+
+    def _look(self) -> None:
+        """Note the processes that the strategy has started, and the memory in use."""
+        with suppress(psutil.Error):
+            self.started.update(self.watched.children(recursive=True))
+        self.started = {process for process in self.started if process.is_running()}
+        self.own_peak = max(self.own_peak, _resident(self.watched))
+        self.others_peak = max(self.others_peak, sum(map(_resident, self.started)))
+
+    def _listen(self, source: IO[bytes]) -> None:
+        with source, suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                self.replies.put(pickle.load(source))
+
+
+def _resident(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_info().rss)
+    except psutil.Error:
+        return 0

@@ -1,0 +1,171 @@
+"""The command `python -m arm.compare`, which is also `arm compare`."""
+
+import argparse
+import inspect
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from arm.cli.flags import READING, add_reading, given, share, whole
+from arm.cli.running import Parser, check_output, guarded
+from arm.cli.terminal import progress, say
+from arm.compare import output, plots, sheets
+from arm.compare.generators import generator_study
+from arm.compare.inputs import Result, baskets_of, entrants
+from arm.compare.partitioners import partitioner_study
+from arm.compare.racing import race
+from arm.dependencies import require
+from arm.errors import OptionError
+from arm.io.writing import replacing
+from arm.io.writing.names import utf8
+
+
+class Comparison(NamedTuple):
+    study: Callable[..., Result]
+    sheet: Callable[[Result], sheets.Sheet]
+    plot: plots.Plot
+
+
+_STUDIES = {
+    "generator": Comparison(generator_study, sheets.generators, plots.generators),
+    "partitioner": Comparison(partitioner_study, sheets.partitioners, plots.partitioners),
+}
+_RACE = Comparison(race, sheets.race, plots.race)
+
+_DESCRIPTION = """\
+Compare strategies of one kind. The kind picks the comparison:
+  generators     how many candidates each makes from the same itemsets
+  partitioners   how many itemsets SON's first pass finds, against Apriori
+  all others     a race: time, peak memory, and whether the answers agree"""
+_EXAMPLES = """\
+examples:
+  python -m arm.compare --strategy join-prune extend
+  python -m arm.compare --strategy contiguous --data groceries
+  python -m arm.compare --strategy eclat fp-growth mine.py:MyMiner
+
+The exit status is 1 if a strategy gives a wrong answer or fails in a race."""
+
+
+@guarded
+def main(argv: Sequence[str] | None) -> int:
+    """Run the comparison that the strategies call for, show it, and write the files that were asked for."""
+    arguments = _parser().parse_args(argv)
+    require("rich", "arm.compare")
+    if arguments.list:
+        output.show(sheets.strategies())
+        return 0
+    strategies = ["contiguous"] if arguments.strategy == ["son"] else arguments.strategy
+    kind, _ = entrants(strategies)
+    comparison = _STUDIES.get(kind, _RACE)
+    settings = _settings(arguments, comparison, kind)
+    format = _checked_format("--output", arguments.output, output.FORMATS, arguments.data)
+    if _checked_format("--plot", arguments.plot, plots.FORMATS, arguments.data):
+        require("matplotlib", "--plot")
+
+    reading = given(arguments, READING)
+    if reading and arguments.data is None:
+        raise OptionError(f"{_flag(min(reading))} says how to read a file. Name the file with --data.")
+    with progress() as report:
+        baskets = None if arguments.data is None else baskets_of(arguments.data, arguments.seed, **reading)
+        for notice in baskets.reading.notices if baskets else ():
+            say(notice)
+        result = comparison.study(strategies, baskets, progress=report, **settings)
+
+    sheet = comparison.sheet(result)
+    try:
+        output.show(sheet)
+    finally:  # `| head` must not cost the files
+        if format:
+            with replacing(arguments.output) as file:
+                file.write(utf8(output.document(result, sheet, format)))
+        if arguments.plot:
+            plots.save(comparison.plot, result, arguments.plot)
+    for fault in result["faults"]:
+        say(fault)
+    return 1 if result["faults"] else 0
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="python -m arm.compare",
+        usage="%(prog)s --strategy NAME [NAME ...] [flags]",
+        description=_DESCRIPTION,
+        epilog=_EXAMPLES,
+    )
+    several: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    add = parser.add_argument
+    add("--strategy", metavar="NAME", **several, default=[], help="registered names, or file.py:Class")
+    add("--list", action="store_true", help="show every strategy")
+    add("--data", metavar="PATH", help="a file, or groceries (default: synthetic)")
+    add("--min-support", metavar="S", type=share, help="such as 0.02 (the default) or 2%%")
+    add("--seed", metavar="N", type=whole, default=0, help="for all that is random (default: 0)")
+    add("--abort-above", metavar="N", type=whole, help="the most itemsets, candidates or rules")
+    add("--output", metavar="FILE", help="also write .json, .csv or .md")
+    add("--plot", metavar="FILE", help="also draw .png or .svg")
+
+    add = parser.add_argument_group("generators").add_argument
+    add("--runs", metavar="N", type=whole, help="random collections to draw (default: 50)")
+    add("--k", metavar="K", nargs="+", type=_numbers, help="sizes to cycle through (default: 2 3 4)")
+    add("--items", metavar="N", nargs="+", type=_numbers, help="fewest and most items (default: 8 12)")
+    add("--density", metavar="D", **several, type=share, help="lowest and highest (default: 0.4 0.9)")
+    add("--frequent", metavar="SET", **several, type=_itemset, help="your own collection: ab ac bc, or tea,jam ...")
+
+    add = parser.add_argument_group("partitioners and executors").add_argument
+    add("--partitions", metavar="N", nargs="+", type=_numbers, help="such as 2 4 8 (default: 5-10; in a race, 4)")
+
+    add = parser.add_argument_group("races").add_argument
+    add("--timeout", metavar="SECONDS", type=float, help="the budget for one run (default: 60)")
+    add("--workers", metavar="N", type=whole, help="the cores to use (default: all)")
+    add("--max-length", metavar="N", type=whole, help="the most items in an itemset")
+    add("--only", metavar="WHICH", help="closed or maximal")
+    add("--min-confidence", metavar="C", type=share, help="for rule finders (default: 0.5)")
+    add("--max-consequent", metavar="N", type=whole, help="for rule finders: the most items on the right")
+    add_reading(parser)
+    return parser
+
+
+def _numbers(text: str) -> list[int]:
+    """Read one number, a list or a range.
+
+    >>> _numbers("5-8"), _numbers("2,4")
+    ([5, 6, 7, 8], [2, 4])
+    """
+    if (match := re.fullmatch(r"(\d+)(?:-|\.\.)(\d+)", text)) and 0 <= int(match[2]) - int(match[1]) < 1000:
+        return list(range(int(match[1]), int(match[2]) + 1))
+    if re.fullmatch(r"\d+(,\d+)*", text):
+        return list(map(int, text.split(",")))
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number, a list such as 2,4,8 or a short range such as 5-10")
+
+
+def _itemset(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",")] if "," in text else list(text)
+
+
+def _settings(arguments: argparse.Namespace, comparison: Comparison, kind: str) -> dict[str, Any]:
+    """Return the flags in use as the study's keywords. A flag that would have no effect is an error."""
+    own = {"strategy", "list", "data", "output", "plot", *READING}
+    settings = given(arguments, tuple(name for name in vars(arguments) if name not in own))
+    if unused := settings.keys() - inspect.signature(comparison.study).parameters.keys():
+        raise OptionError(f"A comparison of {kind}s has no use for {_flag(min(unused))}. Leave it out.")
+    for name in settings.keys() & {"k", "items", "partitions"}:
+        groups = settings[name]
+        numbers = [number for group in groups for number in group]
+        bounds = name == "items" and len(groups) == 1  # 8-12 means the same as 8 12
+        settings[name] = [min(numbers), max(numbers)] if bounds else numbers[0] if len(numbers) == 1 else numbers
+    return settings
+
+
+def _checked_format(flag: str, path: str | None, formats: Sequence[str], data: str | None) -> str:
+    """Return a file's format, having made sure before a long study that the file can be written."""
+    if path is None:
+        return ""
+    format = os.path.splitext(path)[1].lower()
+    if format not in formats:
+        raise OptionError(f"{flag} takes its format from the ending of {path!r}. End it in {' or '.join(formats)}.")
+    check_output(path, [data] if data else [])
+    return format
+
+
+def _flag(keyword: str) -> str:
+    return "--" + keyword.replace("_", "-")

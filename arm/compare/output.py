@@ -1,0 +1,77 @@
+"""Showing a sheet in the terminal, and spelling a result as JSON, CSV or Markdown."""
+
+import csv
+import io
+import json
+import re
+
+from arm.cli.terminal import console
+from arm.compare.inputs import Result
+from arm.compare.sheets import Sheet, Table
+from arm.io.writing.names import FORMULA, in_quotes, visible
+
+FORMATS = (".json", ".csv", ".md")
+
+
+def show(sheet: Sheet) -> None:
+    """Print a sheet. A number is never cut short or folded: a table that cannot fit runs past the edge."""
+    screen = console()
+    from rich import box, table
+    from rich.cells import cell_len
+
+    for number, block in enumerate(sheet):
+        if isinstance(block, str):
+            # An install command has to stay on one line, to be copied.
+            screen.print(visible(block), style="" if number else "bold", soft_wrap="pip install" in block)
+            continue
+        rows = [list(map(visible, row)) for row in (block.header, *block.rows)]
+        grid = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        for cells, align in zip(zip(*rows, strict=True), block.align, strict=True):
+            whole = cells if align == "l" else [*cells[0].split(), *cells[1:]]
+            least = max(cell_len(part) for cell in whole for part in (cell.split() if len(cell) > 24 else [cell]))
+            grid.add_column(cells[0], justify="left" if align == "l" else "right", min_width=least, overflow="fold")
+        for row in rows[1:]:
+            grid.add_row(*row)
+        screen.print(grid, crop=False)
+
+
+def document(result: Result, sheet: Sheet, format: str) -> str:
+    """Return the text of a file in one of `FORMATS`."""
+    if format == ".json":
+        return json.dumps(result, ensure_ascii=False) + "\n"
+    if format == ".csv":
+        return _csv(result)
+    return "# " + markdown([*sheet, *result["faults"]])
+
+
+def markdown(sheet: Sheet) -> str:
+    """Spell paragraphs and tables in Markdown."""
+    return "\n\n".join(_escaped(block) if isinstance(block, str) else _markdown_table(block) for block in sheet) + "\n"
+
+
+def _markdown_table(table: Table) -> str:
+    rule = ["---" if align == "l" else "--:" for align in table.align]
+    rows = [map(_escaped, table.header), rule, *(map(_escaped, row) for row in table.rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", visible(text))
+
+
+def _csv(result: Result) -> str:
+    """Give a line to each run or row, with numbers in full. The input of a run is given by its size."""
+    if "runs" in result:
+        header = ["k", "items", "frequent", *result["strategies"], "reduction"]
+        rows = [
+            [run["k"], len(run["items"]), len(run["frequent"]), *run["candidates"].values(), run["reduction"]]
+            for run in result["runs"]
+        ]
+    else:
+        header, rows = list(result["rows"][0]), [list(row.values()) for row in result["rows"]]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [in_quotes(cell) if isinstance(cell, str) and cell.startswith(FORMULA) else cell for cell in row]
+        for row in [[*header, "data"], *([*row, result["data"]] for row in rows)]
+    )
+    return text.getvalue()
