@@ -56,7 +56,7 @@ class Itemsets:
         """Return the columns itemset (a list of items, in order), count and support."""
         return Listing.of_itemsets(self.table, self.origin).to_arrow()
 
-    def write(self, path: Path, *, format: str | None = None, progress: Progress | None = None) -> None:
+    def write(self, path: Path, format: str | None = None, *, progress: Progress | None = None) -> None:
         """Write a file, whole or not at all.
 
         Parameters
@@ -101,4 +101,4 @@ class Itemsets:
         chosen = None if finder is None else registry.get(finder, "finder")
         run = checked_run(workers, abort_above, progress)
         table = find_rules(chosen, self.table, query, self._count or TableCount(self.table), run)
-        return Rules(table, self.origin, query)
+        return Rules(table, self.origin, query, self._count)

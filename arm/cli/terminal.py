@@ -21,6 +21,15 @@ def say(message: str) -> None:
     print("\n".join(map(visible, message.split("\n"))), file=sys.stderr, flush=True)
 
 
+def hanging(label: str, text: str) -> str:
+    """Put text after a label, wrapped under itself where standard output is a terminal."""
+    from shutil import get_terminal_size
+    from textwrap import fill
+
+    width = get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    return fill(text, max(width, len(label) + 20), initial_indent=label, subsequent_indent=" " * len(label))
+
+
 def console(*, stderr: bool = False) -> "Console":
     """Return a rich console that takes no string for markup. Pass a user's text through `visible` as well."""
     require("rich", "Showing a table")

@@ -80,7 +80,8 @@ def _settings(book: Any, listing: Listing) -> None:
     sheet.set_column(1, 1, 60, book.add_format({"align": "left"}))
     origin = listing.origin
     facts = {"reading": origin.reading.summary, "baskets": origin.total, **origin.query._asdict()}
-    if query := listing.rule_query:
+    if listing.rules:
+        query = listing.rules.query
         consequent = [origin.labels[item] for item in sorted(query.consequent or ())]
         facts |= query._asdict() | {"consequent": SEPARATOR.join(map(spelled, consequent))}
     for row, (name, value) in enumerate((name, value) for name, value in facts.items() if value):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arm.baskets import Origin
 from arm.dependencies import require
@@ -24,24 +24,24 @@ FORMATS = ("csv", "jsonl", "parquet", "xlsx", *ARMA_FORMATS)
 _WRITERS = {"csv": "lines", "jsonl": "lines", "parquet": "parquet", "xlsx": "excel"}
 
 
+class Found(NamedTuple):
+    """Rules, the question that they answer, and how many answered it before any filter."""
+
+    table: RuleTable
+    query: RuleQuery
+    amount: int
+
+
 class Listing:
     """A result as a table. `sides` maps each column of items to its row numbers in `sets`."""
 
-    def __init__(
-        self,
-        table: ItemsetTable | RuleTable,
-        origin: Origin,
-        sides: dict[str, Any],
-        numbers: Numbers,
-        rule_query: RuleQuery | None = None,
-    ) -> None:
-        self.table = table
-        self.sets = table.sets if isinstance(table, RuleTable) else table
-        self.kind = "rules" if isinstance(table, RuleTable) else "itemsets"
+    def __init__(self, kind: str, sets: ItemsetTable, origin: Origin, sides: dict[str, Any], numbers: Numbers) -> None:
+        self.kind = kind
+        self.sets = sets
         self.origin = origin
         self.sides = sides
         self.numbers = numbers
-        self.rule_query = rule_query
+        self.rules: Found | None = None
 
     @classmethod
     def of_itemsets(cls, table: ItemsetTable, origin: Origin, order: Any = None) -> "Listing":
@@ -51,15 +51,18 @@ class Listing:
             counts = table.arrays()[2][part if order is None else order[part]]
             return {"count": counts.copy(), "support": counts / origin.total}
 
-        return cls(table, origin, {"itemset": range(len(table)) if order is None else order}, numbers)
+        return cls("itemsets", table, origin, {"itemset": range(len(table)) if order is None else order}, numbers)
 
     @classmethod
-    def of_rules(cls, table: RuleTable, origin: Origin, query: RuleQuery, numbers: Numbers) -> "Listing":
-        """List rules with the measures that `numbers` gives."""
-        return cls(table, origin, {"antecedent": table.antecedents, "consequent": table.consequents}, numbers, query)
+    def of_rules(cls, table: RuleTable, origin: Origin, query: RuleQuery, numbers: Numbers, found: int) -> "Listing":
+        """List rules with the measures that `numbers` gives. `found` is how many there were before any filter."""
+        sides = {"antecedent": table.antecedents, "consequent": table.consequents}
+        listing = cls("rules", table.sets, origin, sides, numbers)
+        listing.rules = Found(table, query, found)
+        return listing
 
     def __len__(self) -> int:
-        return len(self.table)
+        return len(next(iter(self.sides.values())))
 
     def parts(self, size: int, progress: Progress = unreported) -> Iterator[slice]:
         """Cut the rows into slices, reporting each as it is taken."""
@@ -97,7 +100,7 @@ class Listing:
         if format in ARMA_FORMATS:
             from arm.io.writing.arma import write_arma
 
-            write_arma(path, [self.table], self.origin, format, progress or unreported)
+            write_arma(path, [self.rules.table if self.rules else self.sets], self.origin, format, progress or unreported)
         else:
             writer = getattr(import_module(f"arm.io.writing.{_WRITERS[format]}"), f"write_{format}")
             with replacing(path) as file:

@@ -58,7 +58,7 @@ def of_itemsets(table: ItemsetTable, origin: Origin) -> tuple[str, dict[str, Any
 def text(title: str, columns: dict[str, Any], total: int) -> str:
     """Lay out the first of `total` rows under a title. A column is a list or a NumPy array."""
     padded = []
-    for name, cells, numeric in _spelled(columns):
+    for name, cells, numeric in spelled_columns(columns):
         short = [each if len(each) <= _WIDEST else each[: _WIDEST - 3] + "..." for each in (name, *cells)]
         width = max(map(len, short))
         padded.append([each.rjust(width) if numeric else each.ljust(width) for each in short])
@@ -69,7 +69,7 @@ def text(title: str, columns: dict[str, Any], total: int) -> str:
 def html(title: str, columns: dict[str, Any], total: int) -> str:
     """Do as `text` does, in HTML."""
     tagged = []
-    for name, cells, numeric in _spelled(columns):
+    for name, cells, numeric in spelled_columns(columns):
         style = f'style="text-align: {"right" if numeric else "left"}"'
         tagged.append([f"<th {style}>{escape(name)}</th>", *(f"<td {style}>{escape(each)}</td>" for each in cells)])
     head, *body = (f"<tr>{''.join(row)}</tr>" for row in zip(*tagged, strict=True))
@@ -80,7 +80,8 @@ def html(title: str, columns: dict[str, Any], total: int) -> str:
     )
 
 
-def _spelled(columns: dict[str, Any]) -> list[tuple[str, Sequence[str], bool]]:
+def spelled_columns(columns: dict[str, Any]) -> list[tuple[str, Sequence[str], bool]]:
+    """Return each column as its name, its cells, and whether they are numbers."""
     listed = {name: column if isinstance(column, list) else column.tolist() for name, column in columns.items()}
     return [
         (name, [cell(value) for value in values], all(isinstance(value, int | float) for value in values))

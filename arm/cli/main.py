@@ -1,0 +1,54 @@
+"""The command `arm`. Each subcommand has its own parser, and is imported only when it is chosen."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from arm import __version__
+from arm.cli.running import guarded
+from arm.errors import OptionError, suggestion
+
+COMMANDS = {
+    "inspect": ("arm.cli.inspect:inspect", "how a file reads, and which support to try"),
+    "itemsets": ("arm.cli.results:itemsets", "the items that are often in a basket together"),
+    "rules": ("arm.cli.results:rules", "which items go with which, and how surely"),
+    "report": ("arm.cli.results:report", "the rules as one web page that works offline"),
+    "recommend": ("arm.cli.recommend:recommend", "items to offer for a cart"),
+    "strategies": ("arm.cli.strategies:strategies", "list the miners, counters and other plugins"),
+    "check": ("arm.cli.strategies:check", "test a strategy against the reference"),
+    "compare": ("arm.compare.main:main", "study or race several strategies"),
+}
+
+_LISTED = "\n".join(f"  {name:<12}{summary}" for name, (_, summary) in COMMANDS.items())
+_HELP = f"""\
+usage: arm COMMAND [FILE] [flags]
+
+Find frequent itemsets and association rules in baskets.
+
+commands:
+{_LISTED}
+
+examples:
+  arm inspect sales.csv
+  arm rules sales.csv
+  arm rules sales.csv --min-support 1% --min-confidence 40% -o rules.xlsx
+  arm recommend sales.csv --cart bread butter
+
+`arm COMMAND --help` lists a command's flags, and `arm --version` the version."""
+
+
+@guarded
+def main(argv: Sequence[str] | None) -> int:
+    """Run the command, and return its exit status."""
+    name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if name == "help" and rest:
+        name, rest = rest[0], ["--help"]
+    if name in ("-h", "--help", "help", "--version"):
+        print(f"arm {__version__}" if name == "--version" else _HELP)
+        return 0
+    if name not in COMMANDS:
+        hint = suggestion(name, COMMANDS)
+        raise OptionError(f"There is no command {name!r}.{hint} Start with one of: {', '.join(COMMANDS)}.")
+    module, _, function = COMMANDS[name][0].partition(":")
+    status: int = getattr(import_module(module), function)(rest)
+    return status
