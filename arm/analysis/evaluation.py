@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arm.analysis.measures import Tally
-from arm.analysis.sides import sums, taken, used
+from arm.analysis.sides import sorted_within, sums, taken, used
 from arm.baskets import Baskets, Label
 from arm.errors import OptionError
 from arm.mining import BasketCount
@@ -28,8 +28,7 @@ def recount(table: RuleTable, labels: Sequence[Label], baskets: Baskets) -> Tall
     wanted = used(len(table.sets), *table.arrays())
     wanted = wanted[sums(offsets, (theirs[items] < 0).astype(np.int64))[wanted] == 0]
     offsets, items = taken(table.sets.rows, wanted).arrays()
-    # Numbers and text sort differently, so each itemset is put in order again, under its row number.
-    renamed = np.sort((np.arange(len(wanted)) << 32).repeat(np.diff(offsets)) + theirs[items]).astype(np.int32)
+    renamed = sorted_within(offsets, theirs[items])  # numbers and text sort differently
     counts = np.zeros(len(table.sets), np.int64)
     counts[wanted] = BasketCount(baskets.rows)(Rows(offsets, renamed))
     return Tally(counts, len(baskets))

@@ -1,9 +1,10 @@
 """Fisher's one-sided exact test on arrays, in logarithms, so that no p-value underflows.
 
-SciPy's `hypergeom.sf` is the oracle in the tests, but takes minutes on a million rules.
+SciPy's `hypergeom.sf` is the oracle in the tests, but is too slow for a million rules.
 """
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,44 +12,61 @@ from numpy.typing import NDArray
 
 _BLOCK = 16_384  # the working arrays of a block stay in the processor's cache
 _PRECISION = 1e-12
+_ROUNDING = 1e-9  # lets a p-value that equals its limit pass
 _SMALL = np.array([math.lgamma(number + 1) for number in range(64)])
 
 
-def log_p_values(k: NDArray[Any], a: NDArray[Any], c: NDArray[Any], n: int) -> NDArray[Any]:
+def log_p_values(k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
     """Return the log of the chance that `a` and `c` baskets drawn at random from `n` have `k` or more in common.
 
-    >>> np.exp(log_p_values(np.array([3]), np.array([3]), np.array([3]), 6)).round(12)
+    >>> np.exp(log_p_values(np.array([3]), 3, 3, 6)).round(12)
     array([0.05])
     """
-    logs = np.zeros(len(k))
-    for start in range(0, len(k), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        logs[block] = _log_p(*(side[block].astype(np.float64) for side in (k, a, c)), float(n))
-    return logs
+    return np.concatenate([_log_p(*block) for block in _blocks(k, a, c, n)])
 
 
-def log_chance(k: NDArray[Any], a: NDArray[Any], c: NDArray[Any], n: float) -> NDArray[Any]:
-    """Return the log of the chance of exactly `k` in common. It is quick, and no p-value is below it."""
+def at_most(log_limit: Any, k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
+    """Mark the p-values that are within a limit. Bounds settle most, which spares summing their tails."""
+    return np.concatenate([_at_most(*block) for block in _blocks(log_limit + _ROUNDING, k, a, c, n)])
+
+
+def _blocks(*columns: Any) -> Iterator[list[NDArray[Any]]]:
+    arrays = np.broadcast_arrays(*columns)
+    for start in range(0, max(len(arrays[0]), 1), _BLOCK):
+        yield [array[start : start + _BLOCK].astype(np.float64) for array in arrays]
+
+
+def _at_most(log_limit: Any, k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
+    """A tail is no less than its first term, and no more than if every term shrank only as the second does."""
+    slack = log_limit - _log_chance(k, a, c, n)
+    shrinking = (a - k) * (c - k) / ((k + 1) * (n - a - c + k + 1))
+    marks: NDArray[Any] = 1 - shrinking > np.exp(-np.maximum(slack, 0))
+    unsure = (slack >= 0) & ~marks
+    marks[unsure] = _log_p(k[unsure], a[unsure], c[unsure], n[unsure]) <= log_limit[unsure]
+    return marks
+
+
+def _log_chance(k: Any, a: Any, c: Any, n: Any) -> Any:
+    """Return the log of the chance of exactly `k` in common."""
     margins = sum(map(_log_factorial, (a, n - a, c, n - c)))
-    cells = sum(map(_log_factorial, (k, a - k, c - k, n - a - c + k)))
-    return np.asarray(margins - cells - math.lgamma(n + 1))
+    return margins - sum(map(_log_factorial, (n, k, a - k, c - k, n - a - c + k)))
 
 
-def _log_p(k: NDArray[Any], a: NDArray[Any], c: NDArray[Any], n: float) -> NDArray[Any]:
+def _log_p(k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
     """Sum whichever tail leads away from the mean, where the terms only shrink."""
     logs = np.zeros(len(k))
-    open_ = k > np.maximum(0, a + c - n)  # the least possible overlap is certain to be reached
-    k, a, c = k[open_], a[open_], c[open_]
+    uncertain = k > np.maximum(0, a + c - n)  # the least possible overlap is always reached
+    k, a, c, n = k[uncertain], a[uncertain], c[uncertain], n[uncertain]
     low = k * n < a * c
     # Fewer than k of the antecedent's baskets with the consequent is more than a - k of them without it.
     k, c = np.where(low, a - k + 1, k), np.where(low, n - c, c)
-    tails = np.minimum(log_chance(k, a, c, n) + np.log(_tail_over_first_term(k, a, c, n)), 0)
+    tails = _log_chance(k, a, c, n) + np.log(_tail_over_first_term(k, a, c, n))
     tails[low] = np.log1p(-np.exp(tails[low]))
-    logs[open_] = tails
+    logs[uncertain] = np.minimum(tails, 0)
     return logs
 
 
-def _tail_over_first_term(k: NDArray[Any], a: NDArray[Any], c: NDArray[Any], n: float) -> NDArray[Any]:
+def _tail_over_first_term(k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
     """Each term follows from the last: one more basket has both sides, one more neither, and two fewer just one."""
     sums, rows, term = np.ones(len(k)), np.arange(len(k)), np.ones(len(k))
     falling, rising = np.array([a - k, c - k]), np.array([k + 1, n - a - c + k + 1])

@@ -18,7 +18,7 @@ USUAL = ("count", "support", "confidence", "lift")
 OTHER = "other_"
 """The prefix of a measure taken on the baskets of `Rules.evaluate`."""
 
-_EXACT_TOTAL = 2**26  # up to here, twice a product of two counts is exact in float64
+EXACT_TOTAL = 2**26  # up to here, twice a product of two counts is exact in float64
 
 
 class Counts(NamedTuple):
@@ -179,7 +179,7 @@ def values(name: str, counts: Counts) -> "NDArray[Any]":
     import numpy as np
 
     measure, (*sides, total) = MEASURES[name], counts
-    if total > _EXACT_TOTAL and sides[0].dtype.kind == "i" and name != "p_value":
+    if total > EXACT_TOTAL and sides[0].dtype.kind == "i" and name != "p_value":
         sides = [side.astype(object) for side in sides]  # Python's integers neither round nor overflow
     k, a, c = sides
     above, below = measure.fraction(k, a, c, total)

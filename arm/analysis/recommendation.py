@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from arm.analysis.evaluation import ids_by_label
 from arm.analysis.rule import Recommendation, each_rule
-from arm.analysis.sides import offsets_of, spans, taken, used
+from arm.analysis.sides import offsets_of, sorted_within, spans, taken, used
 from arm.baskets import Label, Origin
 from arm.errors import suggestion
 from arm.notices import notify
@@ -49,7 +49,7 @@ class Recommender:
         """Lay the antecedents out as columns of items, rarest first, and group them by the first column."""
         sizes = np.diff(offsets)
         by_rarity = np.argsort(np.bincount(items, minlength=width), kind="stable")
-        ranked = np.sort((np.arange(len(sizes)) << 32).repeat(sizes) + np.argsort(by_rarity)[items]).astype(np.int32)
+        ranked = sorted_within(offsets, np.argsort(by_rarity)[items])
         # A short antecedent repeats its last item.
         depths = range(sizes.max(initial=1))
         rarest, *self._columns = (by_rarity[ranked[offsets[:-1] + np.minimum(depth, sizes - 1)]] for depth in depths)

@@ -1,87 +1,100 @@
 """Which rules a simpler rule makes redundant: one with part of the antecedent, the same consequent, and at least the
-same confidence (Bayardo, Agrawal and Gunopulos, 2000).
+same confidence (Bayardo, Agrawal and Gunopulos, 2000), or one that is not significantly worse (Webb, 2007).
 
 The simpler rules are looked for in the counts, not among the rules at hand, so filtering changes no verdict.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arm.analysis.fisher import at_most
 from arm.analysis.lookup import Lookup, fingerprints, item_prints
-from arm.analysis.sides import lengths, offsets_of, sums, taken
+from arm.analysis.sides import lengths, offsets_of, sorted_within, sums, taken
 from arm.errors import LimitError
 from arm.tables import Count, Rows, RuleTable
 from arm.thresholds import passes
 
+Matches = Callable[[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]], NDArray[Any]]
+"""From the counts of simpler rules and their antecedents, then of the rules and theirs: does the simpler one do?"""
+
 _BLOCK = 1 << 16
-_MOST_PARTS = 1 << 16
+_LONGEST = 17  # an antecedent of this many items has 131,070 parts
 
 
-def redundant(table: RuleTable, count: Count | None = None) -> NDArray[Any]:
-    """Mark the redundant rules.
+def redundant(table: RuleTable, count: Count | None) -> NDArray[Any]:
+    """Mark the rules that are no more confident than a simpler rule.
 
-    `count` is asked for the itemsets that `table.sets` lacks. Without it, such an itemset is taken to have no rule
-    that matters, which is so where all rules were found: a simpler rule that is as confident was found too.
+    `count` is asked for the itemsets that `table.sets` lacks. It can be None where all rules were found, because any
+    simpler rule that matters was then found too.
     """
-    judge = _Judge(table, count)
-    sizes = lengths(table.sets.rows, table.arrays()[1])
-    marks = np.zeros(len(table), bool)
-    for size in range(2, sizes.max(initial=0) + 1):
-        rules = np.flatnonzero(sizes == size)
-        for start in range(0, len(rules), _BLOCK):
-            block = rules[start : start + _BLOCK]
-            marks[block] = True
-            marks[judge.unbeaten(block, size)] = False
-    return marks
+    return _Judge(table, count, lambda simple_k, simple_a, k, a: passes(simple_k, simple_a, k / a)).matched()
+
+
+def unproductive(table: RuleTable, count: Count | None, min_confidence: float, alpha: float) -> NDArray[Any]:
+    """Mark the rules that do not significantly beat each simpler rule which reaches `min_confidence`."""
+
+    def matches(simple_k: NDArray[Any], simple_a: NDArray[Any], k: NDArray[Any], a: NDArray[Any]) -> NDArray[Any]:
+        marks: NDArray[Any] = passes(simple_k, simple_a, min_confidence)
+        tested = marks & ~passes(simple_k, simple_a, k / a)
+        # Among the baskets of the simpler antecedent, do the extra items and the consequent come together?
+        marks[tested] = ~at_most(np.log(alpha), k[tested], a[tested], simple_k[tested], simple_a[tested])
+        return marks
+
+    return _Judge(table, count, matches).matched()
 
 
 class _Judge:
-    def __init__(self, table: RuleTable, count: Count | None) -> None:
-        self.table, self.count = table, count
+    def __init__(self, table: RuleTable, count: Count | None, matches: Matches) -> None:
+        self.table, self.count, self.matches = table, count, matches
         self.offsets, self.items, self.counts = table.sets.arrays()
         self.item_prints = item_prints(self.items)
         self.prints = sums(self.offsets, self.item_prints)
         self.lookup = Lookup(self.prints)
 
-    def unbeaten(self, rules: NDArray[Any], size: int) -> NDArray[Any]:
-        """Of some rules with `size` items in the antecedent, return those that no simpler rule matches.
+    def matched(self) -> NDArray[Any]:
+        """Mark the rules that some simpler rule matches."""
+        sizes = lengths(self.table.sets.rows, self.table.arrays()[1])
+        marks: NDArray[Any] = sizes > 1
+        for size in range(2, sizes.max(initial=0) + 1):
+            rules = np.flatnonzero(sizes == size)
+            for start in range(0, len(rules), _BLOCK):
+                marks[self._unmatched(rules[start : start + _BLOCK], size)] = False
+        return marks
 
-        Most rules fall to one of the first parts tried, so few are left for the many other parts.
-        """
+    def _unmatched(self, rules: NDArray[Any], size: int) -> NDArray[Any]:
+        """Try each part of antecedents of one size. Most rules fall to one of the first, so few meet them all."""
         itemsets, antecedents, consequents = (column[rules] for column in self.table.arrays())
-        confidence = self.counts[itemsets] / self.counts[antecedents]
-        places = self.offsets[antecedents] + np.arange(size)[:, None]
-        prints, then = self.item_prints[places], self.prints[consequents]
-        left = np.arange(len(rules))
+        k, a = self.counts[itemsets], self.counts[antecedents]
+        starts, then = self.offsets[antecedents], self.prints[consequents]
+        prints = self.item_prints[starts + np.arange(size)[:, None]]
         for part in _parts(size):
             given = prints[part].sum(axis=0)
             alone, both = self.lookup.find(given), self.lookup.find(given + then)
-            a, k = (np.where(rows < 0, 0, self.counts[rows]) for rows in (alone, both))
-            if self.count and len(unknown := np.flatnonzero((alone < 0) | (both < 0))):
-                chosen = left[unknown]
-                a[unknown], k[unknown] = self._counted(
-                    self.count, self.items[places[part][:, chosen]].T, consequents[chosen]
-                )
-            standing = np.flatnonzero((a == 0) | ~passes(k, np.maximum(a, 1), confidence))
-            if len(standing) < len(left):
-                left, confidence, then = left[standing], confidence[standing], then[standing]
-                prints = prints.take(standing, axis=1)
-            if not len(left):
+            simple_a, simple_k = self.counts[alone], self.counts[both]
+            known = (alone >= 0) & (both >= 0)
+            if self.count and not known.all():
+                simpler = self.items[starts[~known, None] + part]
+                simple_a[~known], simple_k[~known] = self._counted(self.count, simpler, consequents[~known])
+                known[:] = True
+            known[known] = self.matches(simple_k[known], simple_a[known], k[known], a[known])
+            left = np.flatnonzero(~known)
+            rules, k, a, starts, then, consequents = (each[left] for each in (rules, k, a, starts, then, consequents))
+            prints = prints.take(left, axis=1)
+            if not len(rules):
                 break
-        return np.asarray(rules[left])
+        return rules
 
     def _counted(self, count: Count, given: NDArray[Any], consequents: NDArray[Any]) -> list[NDArray[Any]]:
         """Count each row of the matrix `given` in the baskets, alone and with its consequent."""
-        then_offsets, then = taken(self.table.sets.rows, consequents).arrays()
-        rules, width = np.arange(len(given)) << 32, given.shape[1]
-        merged = np.sort(np.concatenate([(rules[:, None] + given).ravel(), rules.repeat(np.diff(then_offsets)) + then]))
-        alone = Rows(offsets_of(np.full(len(given), width)), given.ravel())
-        both = Rows(then_offsets + alone.arrays()[0], merged.astype(np.int32))
-        return [_once_each(count, alone), _once_each(count, both)]
+        alone = Rows(offsets_of(np.full(len(given), given.shape[1])), given.ravel())
+        offsets, then = taken(self.table.sets.rows, consequents).arrays()
+        joined = offsets + alone.arrays()[0]
+        both = sorted_within(joined, np.insert(then, offsets[:-1].repeat(given.shape[1]), given.ravel()))
+        return [_once_each(count, alone), _once_each(count, Rows(joined, both))]
 
 
 def _once_each(count: Count, itemsets: Rows) -> NDArray[Any]:
@@ -93,9 +106,9 @@ def _parts(size: int) -> Iterator[list[int]]:
     """Give the positions of each proper, non-empty part of an antecedent, the largest parts first."""
     parts = (part for kept in range(size - 1, 0, -1) for part in combinations(range(size), kept))
     for tried, part in enumerate(parts):
-        if tried > _MOST_PARTS:
+        if tried > 2**_LONGEST:
             raise LimitError(
                 f"A rule with {size} items in its antecedent has too many simpler forms to check for redundancy. "
-                "Keep shorter rules, with --max-length 17."
+                f"Keep shorter rules, with --max-length {_LONGEST + 1}."
             )
         yield list(part)

@@ -52,6 +52,11 @@ def taken(rows: Rows, chosen: NDArray[Any]) -> Rows:
     return Rows(offsets_of(sizes), items[positions])
 
 
+def sorted_within(offsets: NDArray[Any], items: NDArray[Any]) -> NDArray[Any]:
+    """Sort the items of every row in one go, with the row's number in the upper half of each key."""
+    return np.sort((np.arange(len(offsets) - 1) << 32).repeat(np.diff(offsets)) + items).astype(np.int32)
+
+
 def used(total: int, *columns: NDArray[Any]) -> NDArray[Any]:
     """Return, in order, the numbers below `total` that occur in any of the columns."""
     seen = np.zeros(total, bool)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arm.analysis.fisher import log_chance, log_p_values
+from arm.analysis.fisher import at_most
 from arm.analysis.measures import Tally
 from arm.analysis.sides import lengths
 from arm.baskets import Origin
@@ -15,7 +15,6 @@ from arm.tables import RuleTable
 from arm.thresholds import checked_share, checked_whole
 
 ALPHA = 0.01
-_ROUNDING = 1e-9  # lets a p-value that equals its limit pass
 
 
 def checked_test(alpha: Any, correction: Any, tests: Any, found: int) -> tuple[float, int | None]:
@@ -41,11 +40,7 @@ def significant(table: RuleTable, origin: Origin, alpha: float = ALPHA, tests: i
         log_tests = np.array(by_size)[sizes]
     else:
         log_tests = np.full(len(table), math.log(tests))
-    limits = math.log(alpha) - log_tests + _ROUNDING
-    k, a, c, n = Tally(table.sets.counts, origin.total).of(table)
-    passing = log_chance(k, a, c, n) <= limits
-    passing[passing] = log_p_values(k[passing], a[passing], c[passing], n) <= limits[passing]
-    return passing
+    return at_most(math.log(alpha) - log_tests, *Tally(table.sets.counts, origin.total).of(table))
 
 
 def _log_tests(size: int, items: int) -> float:

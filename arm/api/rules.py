@@ -8,7 +8,7 @@ from arm.baskets import Origin
 from arm.dependencies import require
 from arm.query import Progress, RuleQuery
 from arm.tables import Count, RuleTable
-from arm.thresholds import checked_whole
+from arm.thresholds import checked_share, checked_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,8 +36,8 @@ class Shortlist(NamedTuple):
 class Rules:
     """What `Itemsets.rules` gives. Iterating, or indexing by position, yields a `Rule`; a slice gives `Rules`.
 
-    `where`, `non_redundant` and `significant` judge each rule by its counts, never by which other rules are left. So
-    they give the same result in any order.
+    `where`, `non_redundant`, `productive` and `significant` judge each rule by counts, never by which other rules are
+    left. So they give the same result in any order.
 
     Examples
     --------
@@ -125,6 +125,18 @@ class Rules:
 
         return self._take(~redundant(self.table, self._count))
 
+    def productive(self, alpha: float = 0.01) -> "Rules":
+        """Drop the redundant rules, and those that beat a simpler rule by no more than chance explains.
+
+        This removes items that merely ride along. Each simpler rule that reaches the minimum confidence must be
+        beaten in Fisher's one-sided test at `alpha`, uncorrected.
+        """
+        require("numpy", "Finding productive rules")
+        from arm.analysis.redundancy import unproductive
+
+        risk = checked_share("alpha", alpha, zero=False)
+        return self._take(~unproductive(self.table, self._count, self.query.min_confidence, risk))
+
     def significant(self, alpha: float = 0.01, correction: str | None = "search", tests: int | None = None) -> "Rules":
         """Keep the rules whose sides come together more often than chance explains, by Fisher's one-sided test.
 
@@ -201,7 +213,7 @@ class Rules:
         from arm.io.writing import Listing
 
         names = shown(measures, evaluated=self.other is not None)
-        return Listing.of_rules(self.table, self.origin, self.query, lambda part: self._numbers(names, part))
+        return Listing.of_rules(self.table, self.origin, self.query, lambda part: self._numbers(names, part), self.found)
 
     def to_pandas(self, measures: Measures = ()) -> "pd.DataFrame":
         """Return the columns antecedent, consequent, count, support, confidence and lift, then `measures`."""
