@@ -1,7 +1,9 @@
 """Turning labels into item ids. Every reader ends in one of these functions."""
 
-from collections.abc import Collection, Sequence
-from itertools import chain
+from array import array
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate, chain, count, repeat
 from numbers import Real
 from typing import Any
 
@@ -28,23 +30,42 @@ def from_codes(offsets: Any, codes: Any, labels: Sequence[Label | None]) -> Bask
     So to trim, merge or drop items, a reader need only rewrite `labels`.
     """
     raw = Rows(offsets, codes)
-    used = set(raw.items)
-    kept = sorted_labels({label for code, label in enumerate(labels) if code in used and label is not None})
-    ids = {label: item for item, label in enumerate(kept)}
-    new = [ids.get(label, -1) for label in labels]
-    engine.compiled(_WORK_PER_ITEM * len(raw.items))
-    return Baskets(Rows.of(sorted({new[code] for code in row} - {-1}) for row in raw), kept)
+    if not engine.compiled(_WORK_PER_ITEM * len(raw.items)):
+        kept, ids = _numbered(labels, set(raw.items))
+        return Baskets(Rows.of(sorted({ids[code] for code in row} - {-1}) for row in raw), kept)
+    from arm.kernels.rows import item_counts, tidy_rows
+
+    kept, ids = _numbered(labels, item_counts(raw.arrays()[1], len(labels)).nonzero()[0].tolist())
+    return Baskets(tidy_rows(raw, ids), kept)
+
+
+def _numbered(labels: Sequence[Label | None], used: Iterable[int]) -> tuple[list[Label], list[int]]:
+    """Return the sorted labels that are in use, and for each code its id among them, or -1."""
+    distinct = dict.fromkeys(map(labels.__getitem__, used))
+    distinct.pop(None, None)
+    kept = sorted_labels(distinct)
+    return kept, list(map(dict(zip(kept, count())).get, labels, repeat(-1)))
 
 
 def codes_of_lists(baskets: Sequence[Collection[Label]]) -> tuple[Any, Any, list[Any]]:
     """Dictionary-encode lists of labels, as the arguments of `from_codes`. An unhashable label is a TypeError."""
-    codes = {label: code for code, label in enumerate(dict.fromkeys(chain.from_iterable(baskets)))}
-    rows = Rows.of([codes[label] for label in basket] for basket in baskets)
-    return rows.offsets, rows.items, list(codes)
+    lengths = list(map(len, baskets))
+    if engine.compiled(_WORK_PER_ITEM * sum(lengths)):
+        from arm.kernels.lists import codes_of_plain_values
+
+        if encoded := codes_of_plain_values(baskets, lengths):
+            return encoded
+    known: dict[Label, int] = defaultdict(count().__next__)
+    codes = array("i", map(known.__getitem__, chain.from_iterable(baskets)))
+    return array("q", accumulate(lengths, initial=0)), codes, list(known)
 
 
 def codes_of_matrix(present: Any) -> tuple[Any, Any]:
     """Return the offsets and codes of a NumPy matrix of booleans, in either memory order. A code is a column."""
+    if engine.compiled(present.size / 200):
+        from arm.kernels.matrix import codes_of_matrix
+
+        return codes_of_matrix(present)
     import numpy as np
 
     offsets = np.concatenate([[0], np.cumsum(present.sum(axis=1))]).astype(np.int64)

@@ -19,8 +19,13 @@ def available() -> bool:
     return installed("numba")
 
 
-def compiled(work: float) -> bool:
-    """Tell whether a step that would cost plain Python `work` units should run on the kernels."""
+def spend(work: float) -> bool:
+    """Count a step's plain work, and tell whether plain Python is still within its budget."""
     global _spent
     _spent += work
-    return "arm.kernels.jit" in sys.modules or (_spent > BUDGET and available())
+    return _spent <= BUDGET and "arm.kernels.jit" not in sys.modules
+
+
+def compiled(work: float) -> bool:
+    """Tell whether a step that would cost plain Python `work` units should run on the kernels."""
+    return not spend(work) and available()

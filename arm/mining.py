@@ -39,6 +39,10 @@ def _answerable(query: Query, answers: Any) -> Query:
 
 def _without_absorbed(found: ItemsetTable, *, closed: bool) -> Iterable[Counted]:
     """Drop each itemset that has a frequent superset (leaving the maximal), or one of equal count (the closed)."""
+    if engine.compiled(len(found.rows.items) / 2):
+        from arm.kernels.lookup import without_absorbed
+
+        return without_absorbed(found, closed)
     counts = dict(found)
     for itemset, count in found:
         for gap in range(len(itemset)):

@@ -68,10 +68,15 @@ class Finder(Strategy, Protocol):
 
 
 class Executor(Strategy, Protocol):
+    """An executor may also have `slots(run)`, the number of parts that it runs at once; otherwise that is 1."""
+
     kind: str = "executor"
 
     def map(self, task: Callable[[Rows], _Result], parts: Sequence[Rows], run: Run) -> Iterable[_Result]:
-        """Run one of SON's passes: give the task's result for each part, in order. The task can be pickled."""
+        """Run one of SON's passes: give the task's result for each part, in order.
+
+        The task can be pickled, and `parts` may load each part only when it is indexed.
+        """
 
 
 METHODS = {

@@ -1,58 +1,65 @@
-"""How kernels are compiled, cached and run on threads.
+"""How kernels are compiled and cached.
 
-Kernels release the GIL and do a bounded amount of work in a call, so that Python can drive them from several
-threads, show progress and answer Ctrl-C. They never recurse, which crashes when loaded from Numba's cache. A kernel
-calls only kernels of its own file, because the cache does not notice a change in another.
+Kernels release the GIL, so that Python can drive them from several threads, show progress and answer Ctrl-C.
+They never recurse, which crashes when loaded from Numba's cache, and they have no eager signatures, so a job
+compiles only what it calls.
 """
 
+import os
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+import zlib
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
-from numba.extending import intrinsic
 
 from arm.notices import notify
 
-_Task = TypeVar("_Task")
-_Result = TypeVar("_Result")
+Array = Any
+"""A NumPy array inside a kernel, where Numba does the type checking."""
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _shared_version() -> str:
+    """Return a checksum of the files that kernels in other files call into."""
+    checksum = 0
+    for name in ("jit.py", "instructions.py", "sorting.py", "lookup.py", "../thresholds.py"):
+        with open(os.path.join(os.path.dirname(__file__), name), "rb") as file:
+            checksum = zlib.crc32(file.read(), checksum)
+    return f"{checksum:08x}"
+
+
+_SHARED_VERSION = _shared_version()
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function on its first call, and keep the machine code on disk where a folder is writable."""
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # Numba notices a change only in the kernel's own file. It names cache files after this attribute.
+    function.__qualname__ += f"_{_SHARED_VERSION}"
     try:
-        compiled: _Function = numba.njit(function, cache=True, **options)
+        compiled: _Function = numba.njit(function, nogil=True, cache=True, **_OPTIONS)
     except RuntimeError:  # Numba found no folder to write to
-        compiled = numba.njit(function, **options)
+        compiled = numba.njit(function, nogil=True, **_OPTIONS)
     return compiled
+
+
+def phase(function: _Function, **options: bool) -> _Function:
+    """Mark a function that only kernels call."""
+    compiled: _Function = numba.njit(function, no_cpython_wrapper=True, **options, **_OPTIONS)
+    return compiled
+
+
+def routine(function: _Function) -> _Function:
+    """Mark a phase that neither makes nor returns an array, and so is spared Numba's atomic reference counting."""
+    return phase(function, _nrt=False)
 
 
 def step(function: _Function) -> _Function:
-    """Mark a function that only kernels call. It needs no wrapper for Python, which saves compile time."""
-    compiled: _Function = numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-    return compiled
-
-
-@intrinsic
-def popcount(context: Any, word: Any) -> Any:
-    """Count the set bits of a 64-bit word, with the processor's own instruction."""
-    return numba.int64(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-def in_threads(task: Callable[[_Task], _Result], inputs: Iterable[_Task], workers: int) -> list[_Result]:
-    """Run a task on each input, on up to `workers` threads, and return the results in order."""
-    listed = list(inputs)
-    if min(workers, len(listed)) <= 1:
-        return [task(each) for each in listed]
-    pool = ThreadPoolExecutor(workers)
-    try:
-        return list(pool.map(task, listed))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    """Mark a routine that is small enough to be copied into each of its callers."""
+    return phase(function, _nrt=False, forceinline=True)
 
 
 class _Announcer(event.Listener):

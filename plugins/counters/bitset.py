@@ -39,7 +39,7 @@ class Bitset(Counter):
         return count
 
 
-def holders_by_item(baskets: Iterable[Itemset]) -> defaultdict[Item, list[int]]:
+def holders_by_item(baskets: Iterable[Iterable[Item]]) -> defaultdict[Item, list[int]]:
     """Return, for each item, the numbers of the baskets that hold it."""
     holders = defaultdict(list)
     for number, basket in enumerate(baskets):

@@ -1,0 +1,79 @@
+"""From a one-hot matrix to codes."""
+
+import numba
+import numpy as np
+
+from arm.kernels.instructions import lowest_bit, nonzero_bits
+from arm.kernels.jit import Array, kernel
+from arm.kernels.rows import item_counts
+from arm.kernels.threads import even_spans, in_threads, offsets_of
+from arm.query import cores
+
+_BLOCK = 1 << 18  # cells at a time, so that their positions stay in the cache
+
+
+@kernel
+def _scan(lines: Array, found: Array, lengths: Array) -> int:
+    """Write the positions of each line's true cells, testing 64 cells at a time, and return how many there are."""
+    end, width = 0, lines.shape[1]
+    for number in range(len(lines)):
+        line, start = lines[number], end
+        for at in range(0, width - 63, 64):
+            bits = nonzero_bits(line, at)
+            while bits:
+                found[numba.uintp(end)] = at + lowest_bit(bits)
+                end += 1
+                bits &= bits - 1
+        for at in range(width - width % 64, width):
+            found[numba.uintp(end)] = at
+            end += line[numba.uintp(at)] != 0
+        lengths[number] = end - start
+    return end
+
+
+@kernel
+def _transpose(rows: Array, lengths: Array, column: int, cursors: Array, codes: Array) -> None:
+    """Append each of some consecutive columns to the rows that hold it."""
+    start = 0
+    for length in lengths:
+        for row in rows[start : start + length]:
+            codes[numba.uintp(cursors[numba.uintp(row)])] = column
+            cursors[numba.uintp(row)] += 1
+        start += length
+        column += 1
+
+
+def _true_cells(lines: Array) -> tuple[Array, Array]:
+    """Return the number of true cells in each line of a matrix, and their positions."""
+    stride = max(1, _BLOCK // max(1, lines.shape[1]))
+    lengths, pieces = np.empty(len(lines), np.int32), [np.empty(0, np.int32)]
+    found = np.empty(min(stride, len(lines)) * lines.shape[1] + 1, np.int32)
+    for first in range(0, len(lines), stride):
+        block = np.ascontiguousarray(lines[first : first + stride]).view(np.uint8)
+        block.flags.writeable = False  # one type, so one compilation
+        pieces.append(found[: _scan(block, found, lengths[first:])].copy())
+    return lengths, np.concatenate(pieces)
+
+
+def codes_of_matrix(present: Array) -> tuple[Array, Array]:
+    """Find the true cells of each row, reading the matrix in the order in which it is stored."""
+    by_column = abs(present.strides[0]) < abs(present.strides[1])
+    lines = present.T if by_column else present
+    spans = even_spans(np.arange(len(lines) + 1) * lines.shape[1], cores(), _BLOCK) or [(0, 0)]
+    pieces = in_threads(lambda span: _true_cells(lines[span[0] : span[1]]), spans, cores())
+    if not by_column:
+        lengths, codes = map(np.concatenate, zip(*pieces, strict=True))
+        return offsets_of(lengths), codes
+    for _, rows in pieces:
+        rows.flags.writeable = False
+    shares = in_threads(lambda piece: item_counts(piece[1], len(present)), pieces, cores())
+    offsets = offsets_of(sum(shares))
+    codes = np.empty(offsets[-1], np.int32)
+    cursors = offsets[:-1] + np.cumsum(shares, axis=0) - shares  # each thread fills its own stretch of every row
+
+    def transpose(part: int) -> None:
+        lengths, rows = pieces[part]
+        _transpose(rows, lengths, spans[part][0], cursors[part], codes)
+
+    in_threads(transpose, range(len(pieces)), cores())
+    return offsets, codes

@@ -1,0 +1,68 @@
+"""Counting and tidying the items of flat rows."""
+
+from collections.abc import Sequence
+
+import numba
+import numpy as np
+
+from arm.kernels.jit import Array, kernel
+from arm.kernels.sorting import SCRATCH, sort
+from arm.kernels.threads import even_spans, in_threads, offsets_of
+from arm.query import cores
+from arm.tables import Rows
+
+
+@kernel
+def _count_items(items: Array, counts: Array) -> None:
+    for item in items:
+        counts[numba.uintp(item)] += 1
+
+
+def item_counts(items: Array, width: int) -> Array:
+    """Count each of `width` ids. Unlike `np.bincount`, this makes no 64-bit copy and releases the GIL."""
+    counts = np.zeros(width, np.int64)
+    _count_items(items, counts)
+    return counts
+
+
+@kernel
+def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, lengths: Array, seen: Array, scratch: Array) -> int:
+    """Write each row's distinct ids in ascending order, one row after another, and return how many there are."""
+    end = 0
+    for row in range(len(lengths)):
+        start, previous, ascending = end, -1, True
+        for code in codes[offsets[row] : offsets[row + 1]]:
+            item = ids[numba.uintp(code)]
+            if item >= 0 and seen[numba.uintp(item)] != row:
+                seen[numba.uintp(item)] = row
+                items[numba.uintp(end)] = item
+                end += 1
+                ascending &= previous < item
+                previous = item
+        if not ascending:
+            sort(items[start:end], scratch)
+        lengths[row] = end - start
+    return end
+
+
+def tidy_rows(raw: Rows, ids: Sequence[int]) -> Rows:
+    """Replace each code by its id, drop repeats and negative ids, and sort each row."""
+    offsets, codes = raw.arrays()
+    new, items, lengths = np.array(ids, np.int32), np.empty(len(codes), np.int32), np.empty(len(raw), np.int32)
+
+    def tidy(span: tuple[int, int]) -> Array:
+        first, last = span
+        seen, scratch, room = np.full(len(new), -1, np.int32), np.empty(SCRATCH, np.int32), items[offsets[first] :]
+        return room[: _tidy(offsets[first:], codes, new, room, lengths[first:last], seen, scratch)]
+
+    pieces = in_threads(tidy, even_spans(offsets, cores()), cores())
+    if sum(map(len, pieces)) == len(codes):
+        return Rows(offsets, items)
+    return Rows(offsets_of(lengths), np.concatenate(pieces))
+
+
+def chosen_rows(rows: Rows, chosen: Array) -> Rows:
+    """Return the rows that a mask chooses."""
+    offsets, items = rows.arrays()
+    lengths = np.diff(offsets)
+    return Rows(offsets_of(lengths[chosen]), items[np.repeat(chosen, lengths)])

@@ -1,0 +1,170 @@
+"""The kernels of `compiled-rules`, and their driver.
+
+A split is judged by looking its antecedent up among the sets whose counts are known. Where the itemsets lack their
+subsets, a round notes the sets that it missed; those are counted together, and the next round gets further.
+"""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from arm import thresholds
+from arm.kernels.jit import Array, kernel, routine, step
+from arm.kernels.lookup import Index, find, indexed, item_hash, row_hash
+from arm.kernels.ordering import ordered
+from arm.kernels.rows import chosen_rows
+from arm.kernels.sorting import SCRATCH, sort
+from arm.kernels.threads import even_spans, in_threads
+from arm.query import RuleQuery, Run
+from arm.tables import Count, ItemsetTable, Rows, RuleTable
+
+_passes = step(thresholds.passes)
+_ROOM = 1 << 16  # rules that one call of the kernel returns, unless a single itemset has more
+_TASK = 1 << 13  # items of the itemsets in one task
+RULES, MISSES, FULL = range(3)
+
+
+class _Job(NamedTuple):
+    index: Index  # of the known sets
+    counts: Array
+    min_confidence: float
+    max_consequent: int
+    wanted: Array  # for each item, whether it qualifies a consequent
+
+
+class _Found(NamedTuple):
+    itemsets: Array  # for each rule
+    sides: Array  # for each rule, the antecedent's row above the consequent's: one word, which sorts in rule order
+    misses: Array  # the items of the sets not found, the last of each complemented
+    marks: Array  # how many RULES and MISSES are in use, and whether the rules' room is FULL
+
+
+@step
+def _side(job: _Job, itemset: Array, moved: Array, consequent: bool, hashed: int, side: Array, found: _Found) -> int:
+    """Return the row of the moved items (the consequent) or of the others, or note the set and return a negative."""
+    size = 0
+    for at in range(len(itemset)):
+        side[numba.uintp(size)] = itemset[at]
+        size += moved[at] == consequent
+    row = find(job.index, side[:size], hashed)
+    if row < 0 and found.marks[MISSES] + size <= len(found.misses):
+        for at in range(size):
+            found.misses[found.marks[MISSES] + at] = side[at] if at + 1 < size else ~side[at]
+        found.marks[MISSES] += size
+    return row
+
+
+@routine
+def _split(job: _Job, itemset: Array, count: int, work: Array, found: _Found) -> None:
+    """Move items to the consequent, depth first. A split that fails is not grown: confidence could only fall."""
+    order, moved, hopeless, chosen, side = work[0], work[1], work[2], work[3], work[4]
+    size, whole, leading, trailing = len(itemset), row_hash(itemset), 0, len(itemset)
+    for at in range(size):  # with the wanted items first, a consequent qualifies exactly when its first item does
+        moved[at] = hopeless[at] = False
+        if job.wanted[itemset[at]]:
+            order[leading] = at
+            leading += 1
+        else:
+            trailing -= 1
+            order[trailing] = at
+    depth, hashed, turn = 0, 0, leading - 1
+    while turn >= 0 and not found.marks[FULL]:
+        if depth and turn == chosen[depth - 1]:  # all later items have been tried, so take this one back
+            depth -= 1
+        elif hopeless[turn]:
+            turn -= 1
+            continue
+        else:
+            moved[order[turn]] = True
+            hashed += item_hash(itemset[order[turn]])
+            antecedent = _side(job, itemset, moved, False, whole - hashed, side, found)
+            if antecedent >= 0 and _passes(count, job.counts[antecedent], job.min_confidence):
+                consequent = _side(job, itemset, moved, True, hashed, side, found)
+                found.sides[found.marks[RULES]] = antecedent << 32 | max(consequent, 0)
+                found.marks[RULES] += 1
+                found.marks[FULL] = found.marks[RULES] == len(found.sides)
+                if depth + 1 < min(size - 1, job.max_consequent):
+                    chosen[depth], turn = turn, size - 1
+                    depth += 1
+                    continue
+            elif not depth:
+                hopeless[turn] = True
+        moved[order[turn]] = False
+        hashed -= item_hash(itemset[order[turn]])
+        turn -= 1
+
+
+@kernel
+def _find(job: _Job, offsets: Array, items: Array, work: Array, scratch: Array, found: _Found) -> int:
+    """Find the rules of some itemsets, until the room is full. Return how many itemsets are done."""
+    for number in range(len(offsets) - 1):
+        itemset, first = items[offsets[number] : offsets[number + 1]], found.marks[RULES]
+        row = find(job.index, itemset, row_hash(itemset))
+        _split(job, itemset, job.counts[row], work, found)
+        if found.marks[FULL]:
+            found.marks[RULES] = first
+            return number
+        sort(found.sides[first : found.marks[RULES]], scratch)
+        for rule in range(first, found.marks[RULES]):
+            found.itemsets[rule] = row
+    return len(offsets) - 1
+
+
+def find_rules(itemsets: ItemsetTable, query: RuleQuery, count: Count, run: Run) -> RuleTable:
+    """Find the rules in rounds, until one misses no set."""
+    wanted = np.full(int(itemsets.arrays()[1].max(initial=0)) + 1, query.consequent is None)
+    wanted[[item for item in query.consequent or () if item < len(wanted)]] = True
+    most, sets = min(query.max_consequent or len(wanted), len(wanted)), itemsets
+    while True:
+        job = _Job(indexed(sets.rows)[0], sets.arrays()[2], float(query.min_confidence), most, wanted)
+        columns, misses = _round(job, itemsets, run)
+        if not misses:
+            return RuleTable(sets, *columns)
+        misses = chosen_rows(misses, indexed(misses)[1])
+        run.check(len(sets) - len(itemsets) + len(misses), "candidates")
+        (offsets, items, counts), (new_offsets, new_items) = sets.arrays(), misses.arrays()
+        rows = Rows(np.append(offsets, new_offsets[1:] + len(items)), np.append(items, new_items))
+        sets = ordered(rows, np.append(counts, count(misses)), run.workers)
+
+
+def _round(job: _Job, itemsets: ItemsetTable, run: Run) -> tuple[list[Array], Rows]:
+    """Try all itemsets against the known sets. Return the three columns of a `RuleTable`, and the sets missed."""
+    offsets, items = itemsets.rows.arrays()
+    offsets = offsets[itemsets.start(2) :]
+    spans = even_spans(offsets - offsets[0], len(itemsets), _TASK)
+    # A round may quadruple the known sets, so that rounds are few and yet no round's misses outgrow memory.
+    miss_room = (4 * len(job.index.items) + (1 << 20)) // max(1, len(spans))
+    amounts: list[int] = []
+    finished: list[tuple[int, int]] = []
+
+    def task(span: tuple[int, int]) -> tuple[list[tuple[Array, Array]], Array]:
+        (first, last), room, pieces = span, _ROOM, []
+        longest = offsets[last] - offsets[last - 1]
+        work, scratch = np.empty((5, longest + 1), np.int32), np.empty(SCRATCH, np.int64)
+        misses, marks = np.empty(miss_room + longest, np.int32), np.zeros(3, np.int64)
+        while first < last:
+            run.check(sum(amounts), "rules")
+            marks[RULES] = marks[FULL] = 0
+            found = _Found(np.empty(room, np.int32), np.empty(room, np.int64), misses, marks)
+            done = _find(job, offsets[first : last + 1], items, work, scratch, found)
+            if not done:
+                run.check(sum(amounts) + room, "rules")
+                room = min(4 * room, run.limit + 1)
+            first += done
+            amounts.append(int(marks[RULES]))
+            pieces.append((found.itemsets[: marks[RULES]].copy(), found.sides[: marks[RULES]].copy()))
+        finished.append(span)
+        run.progress("Finding rules", len(finished), len(spans))
+        return pieces, misses[: marks[MISSES]].copy()
+
+    results = in_threads(task, spans, run.workers)
+    run.check(sum(amounts), "rules")
+    pieces = [(np.empty(0, np.int32), np.empty(0, np.int64)), *(piece for some, _ in results for piece in some)]
+    columns = [
+        np.concatenate([wholes for wholes, _ in pieces]),
+        np.concatenate([(sides >> 32).astype(np.int32) for _, sides in pieces]),
+        np.concatenate([sides.astype(np.int32) for _, sides in pieces]),
+    ]
+    missed = np.concatenate([np.empty(0, np.int32), *(misses for _, misses in results)])
+    return columns, Rows(np.append(0, np.flatnonzero(missed < 0) + 1), np.where(missed < 0, ~missed, missed))

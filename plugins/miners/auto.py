@@ -1,0 +1,50 @@
+"""The default miner."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from math import comb
+
+from arm.plugins.generators.join_prune import JoinPrune
+from arm.plugins.miners.apriori import Apriori
+
+from arm import engine, registry
+from arm.errors import LimitError
+from arm.mining import find_itemsets
+from arm.query import DEFAULT_LIMIT, Query, Run
+from arm.strategies import Miner
+from arm.tables import Counted, Item, Itemset, Rows
+
+
+class Auto(Miner):
+    """Start with Apriori, which needs nothing loaded, and hand over when `arm.engine` says that the job is not small.
+
+    The size of the file does not tell: 3,000 dense baskets can hold millions of frequent itemsets.
+    """
+
+    name = "auto"
+    summary = "Apriori for a small job; past that compiled-eclat, or eclat where Numba is not installed"
+    answers = frozenset({"min_length", "max_length", "closed", "maximal"})
+
+    def mine(self, baskets: Rows, query: Query, run: Run) -> Iterable[Counted]:
+        if engine.spend(len(baskets.items) / 8):
+            with suppress(LimitError):  # the budget bounds this attempt; the caller's limit is for the answer
+                return find_itemsets(
+                    Apriori(_Budgeted(len(baskets))), baskets, query, run._replace(limit=DEFAULT_LIMIT)
+                )
+        miner: Miner = registry.built_in("compiled-eclat" if engine.compiled(0) else "eclat")()
+        return miner.mine(baskets, query, run)
+
+
+class _Budgeted(JoinPrune):
+    """Pays for each level before it is generated, by the number of pairs that the join will make."""
+
+    def __init__(self, baskets: int) -> None:
+        self.work_per_candidate = 1 + baskets / 10_000
+
+    def candidates(self, frequent: Collection[Itemset], items: Collection[Item]) -> Iterator[Itemset]:
+        siblings = Counter(itemset[:-1] for itemset in frequent)
+        joined = sum(comb(amount, 2) for amount in siblings.values())
+        if not engine.spend(joined * self.work_per_candidate + len(frequent)):
+            raise LimitError("The job is past the budget of plain Python.")
+        return super().candidates(frequent, items)

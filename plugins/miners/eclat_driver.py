@@ -1,0 +1,136 @@
+"""Drives the kernels of `compiled-eclat`: ranks the items, builds the root, and shares its children among threads."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, wait
+
+import numpy as np
+from arm.plugins.miners import eclat_kernels as kernels
+from arm.plugins.miners.eclat_kernels import DEEPEST, FENCE, FOUND, USED, Goal, Log, Node, Projection, Stack
+
+from arm.errors import LimitError
+from arm.kernels.bitmaps import bitmaps_of
+from arm.kernels.jit import Array
+from arm.kernels.ordering import Trail, table_of_trails
+from arm.kernels.rows import item_counts
+from arm.kernels.threads import even_spans, in_threads, offsets_of, pool
+from arm.query import Query, Run
+from arm.tables import ItemsetTable, Rows
+
+Task = Callable[[Log, Goal], Log]
+"""Searches below some of the root's items."""
+
+_ONLY = {None: kernels.ALL, "closed": kernels.CLOSED, "maximal": kernels.MAXIMAL}
+_MOST_CELLS = 2**31 - 1
+_MOST_ITEMSETS = 2**40
+
+
+def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
+    """Answer a query that has no `top`."""
+    offsets, items = baskets.arrays()
+    if len(items) + len(baskets) >= _MOST_CELLS:
+        raise LimitError(f"One piece of data can hold {_MOST_CELLS:,} items and baskets. Mine it with --memory.")
+    total, min_count, width = len(baskets), query.min_count(len(baskets)), int(items.max(initial=-1)) + 1
+    spans = even_spans(offsets, run.workers)
+    shares = in_threads(lambda span: item_counts(items[offsets[span[0]] : offsets[span[1]]], width), spans, run.workers)
+    counts = sum(shares, np.zeros(width, np.int64))
+
+    # In the trail, an item is called by its position among the frequent ones.
+    frequent = np.flatnonzero(counts >= min_count).astype(np.int32)
+    names = np.argsort(-counts[frequent], kind="stable").astype(np.int32)
+    ranked, lengths = frequent[names], query.lengths(len(frequent))
+    if not lengths:
+        tasks = []
+    elif kernels.prefers_bitmaps(total, len(names), int(counts[ranked].sum()), min_count):
+        tasks = _dense_tasks(bitmaps_of(baskets, ranked, width, run.workers), names, counts[ranked])
+    else:
+        numbers = np.full(width, -1, np.int32)
+        numbers[ranked] = np.arange(len(ranked))
+        tasks = _sparse_tasks(baskets, numbers, np.array(shares)[:, ranked], spans, names, run.workers)
+    goal = Goal(min_count, lengths.start, lengths.stop - 1, _ONLY[query.only], min(run.limit, _MOST_ITEMSETS))
+    trails = _search(tasks, len(frequent), goal, run)
+    del tasks  # and with them the root, before the table is made
+    return table_of_trails(trails, frequent, lengths, run.workers)
+
+
+def _dense_tasks(bitmaps: Array, names: Array, counts: Array) -> list[Task]:
+    """Make a task for each item. The last, which have the most open items before them, go first."""
+    words, local = bitmaps.shape[1], threading.local()
+    entries = np.stack([names, counts, np.arange(len(names)) * words], axis=1)
+
+    def task(item: int) -> Task:
+        def search(log: Log, goal: Goal) -> Log:
+            # Having no room to spare, the shared bitmaps are copied into a stack of the thread's own.
+            stack = getattr(local, "stack", None) or Stack(bitmaps.ravel(), entries, _frames(len(names)))
+            stack.frames[1] = 0, len(names), item + 1, 0, 0
+            local.stack, log = kernels.search_bitmaps(stack, item, words, log, goal)
+            return log
+
+        return search
+
+    return [task(item) for item in reversed(range(len(names)))]
+
+
+def _sparse_tasks(
+    baskets: Rows, numbers: Array, shares: Array, spans: Sequence[tuple[int, int]], names: Array, workers: int
+) -> list[Task]:
+    """Project the baskets on the frequent items, and make a task for each of some ranges of them.
+
+    `shares` counts the items in each span of baskets, so each thread knows where its cells and places go.
+    """
+    offsets, items = baskets.arrays()
+    starts = offsets_of(shares.sum(axis=0))
+    ends = 1 + offsets_of(shares.sum(axis=1) + [last - first for first, last in spans])
+    node = Node(0, 0, len(names), len(names))
+    root = Projection(np.empty(ends[-1], np.int32), np.empty(starts[-1], np.int32), starts, names, node)
+    root.cells[0] = FENCE
+    cursors = np.ascontiguousarray(starts[:-1] + np.cumsum(shares, axis=0) - shares)
+
+    def fill(part: int) -> None:
+        first, last = spans[part]
+        kernels.fill_root(offsets[first : last + 1], items, numbers, root, int(ends[part]), cursors[part])
+
+    def task(first: int, last: int) -> Task:
+        def search(log: Log, goal: Goal) -> Log:
+            stack = Stack(np.empty(0, np.int64), np.empty((0, 3), np.int64), _frames(len(names)))
+            return kernels.search_projection(root, first, last, stack, log, goal)
+
+        return search
+
+    in_threads(fill, range(len(spans)), workers)
+    return [task(*span) for span in reversed(even_spans(starts, 16 * workers, 2000))]
+
+
+def _frames(width: int) -> Array:
+    return np.zeros((width + 3, 5), np.int64)
+
+
+def _search(tasks: list[Task], width: int, goal: Goal, run: Run) -> list[Trail]:
+    """Run the tasks on other threads, so that this one can show progress and answer Ctrl-C."""
+    trails: list[Trail] = []
+    halt, waiting = np.zeros(1, np.bool_), iter(tasks)
+
+    def found() -> int:
+        return sum(trail.itemsets for trail in trails)
+
+    def work() -> None:
+        log = Log(np.empty(width + 1, np.int32), np.empty((1024, 3), np.int32), np.zeros(4, np.int64), halt)
+        for task in waiting:
+            log.marks[:] = 0
+            log = task(log, goal._replace(allowance=goal.allowance - found()))
+            trails.append(Trail(log.records[: log.marks[USED]].copy(), int(log.marks[FOUND]), int(log.marks[DEEPEST])))
+            if halt[0] or found() > goal.allowance:
+                halt[0] = True
+                return
+
+    running = {pool(run.workers).submit(work) for _ in range(min(run.workers, len(tasks)))}
+    try:
+        while running:
+            done, running = wait(running, timeout=0.1, return_when=FIRST_EXCEPTION)
+            for worker in done:
+                worker.result()
+            run.progress("Mining", len(trails), len(tasks))
+    finally:
+        halt[0] = True
+    run._replace(limit=goal.allowance).check(found(), "itemsets")
+    return trails
