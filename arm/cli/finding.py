@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 from arm.analysis.measures import MEASURES, OTHER
@@ -9,7 +10,7 @@ from arm.api.itemsets import Itemsets
 from arm.api.load import load
 from arm.api.mine import mine
 from arm.api.rules import Rules
-from arm.baskets import Baskets, Origin
+from arm.baskets import Baskets
 from arm.cli import flags, ladder, sources
 from arm.cli.terminal import say
 from arm.errors import OptionError
@@ -31,7 +32,7 @@ _FLOOD = 100_000  # results that no one would choose to get
 
 def add_mining(parser: argparse.ArgumentParser, *, rules: bool) -> None:
     """Add the files, and the keywords of `arm.mine` that say what to find. For rules, add theirs too."""
-    parser.add_argument("files", nargs="+", metavar="FILE", help="baskets (files, a folder or -), or a saved .parquet result")
+    parser.add_argument("files", nargs="+", metavar="FILE", help=flags.FILES)
     add = parser.add_argument_group("what to find (given no threshold, one is chosen)").add_argument
     add("--min-support", type=flags.share, metavar="SHARE", help="the least share of baskets: 0.02 or 2%%")
     add("--min-count", type=flags.whole, metavar="N", help="the least number of baskets")
@@ -40,8 +41,7 @@ def add_mining(parser: argparse.ArgumentParser, *, rules: bool) -> None:
         add("--min-confidence", type=flags.share, metavar="SHARE", help=usual)
         add("--consequent", **flags.ITEMS, help="rules that lead to one of these items")
         add("--max-consequent", type=flags.whole, metavar="N", help="the most items in a consequent")
-    top = "--top-itemsets" if rules else "--top"
-    add(top, dest="top_itemsets", type=flags.whole, metavar="N", help="only the N most frequent itemsets")
+    add("--top-itemsets" if rules else "--top", type=flags.whole, metavar="N", help="only the N most frequent itemsets")
     add("--min-length", type=flags.whole, metavar="N", help="the fewest items")
     add("--max-length", type=flags.whole, metavar="N", help="the most items")
     add("--only", choices=("closed", "maximal"), metavar="KIND", help="closed or maximal itemsets")
@@ -58,10 +58,11 @@ def _add_filters(parser: argparse.ArgumentParser) -> None:
     add("--without", **flags.ITEMS, help="rules with none of these items")
     shown = {"min_lift": "the least lift; 1 is no link"}
     for name in _BOUNDS:
-        add("--" + name.replace("_", "-"), type=flags.share, metavar="X", help=shown.get(name, argparse.SUPPRESS))
+        add(flags.spelled(name), type=flags.share, metavar="X", help=shown.get(name, argparse.SUPPRESS))
     add("--non-redundant", action="store_true", help="drop rules that a simpler rule matches")
+    add("--productive", action="store_true", help="drop also those that beat it only by chance")
     add("--significant", action="store_true", help="drop rules that could be chance")
-    add("--alpha", type=flags.share, metavar="SHARE", help="the risk that --significant takes (default: 0.01)")
+    add("--alpha", type=flags.share, metavar="SHARE", help="the risk that these two take (default: 0.01)")
     add("--correction", metavar="NAME", help="search (the default), bonferroni or none")
     add("--tests", type=flags.whole, metavar="N", help="for bonferroni (default: the number of rules)")
     add("--evaluate", nargs="+", metavar="FILE", help="count the same rules in other baskets, read with the same flags")
@@ -72,7 +73,7 @@ def add_means(parser: argparse.ArgumentParser, *, rules: bool) -> None:
     flags.add_reading(parser)
     add = parser.add_argument_group("how to find it (the answer is the same; see arm strategies)").add_argument
     for kind in ("miner", "generator", "counter", "partitioner", "executor", *(["finder"] if rules else [])):
-        add(f"--{kind}", metavar="NAME", help=f"a {kind}'s name, or file.py:Class".replace("a exec", "an exec"))
+        add(f"--{kind}", metavar="NAME", help=f"the {kind}: a name, or file.py:Class")
     add("--partitions", type=flags.whole, metavar="N", help="the number of SON's partitions")
     add("--seed", type=flags.whole, metavar="N", help="the seed of the random partitioner")
     add("--master", metavar="URL", help="the Spark master, such as local[4]")
@@ -88,7 +89,7 @@ class Finding:
         self.progress = progress
         self.saved = load(arguments.files[0]) if sources.is_saved(arguments.files) else None
         self.baskets: Baskets | None = None
-        self._announced = False
+        self._top = arguments.top_itemsets if "top_itemsets" in arguments else arguments.top
 
     def _given(self, *names: str) -> dict[str, Any]:
         return flags.given(self.arguments, names)
@@ -96,7 +97,7 @@ class Finding:
     def itemsets(self) -> Itemsets:
         """Return the itemsets that the flags ask for."""
         if self.saved is not None:
-            self._refuse_for_saved("min_support", "min_count", "top_itemsets", *_SHAPE, *_HOW, *flags.READING)
+            self._refuse_for_saved("min_support", "min_count", "top", *_SHAPE, *_HOW, *flags.READING)
             if isinstance(self.saved, Rules):
                 raise OptionError(f"{self.arguments.files[0]} holds rules. Open it with: arm rules")
             return self.saved
@@ -108,12 +109,13 @@ class Finding:
 
     def rules(self) -> tuple[Itemsets | None, Rules]:
         """Return the rules that the flags ask for, after their filters, and the itemsets behind them if known."""
+        self._check_rule_flags()
         confidence = self.arguments.min_confidence
-        if confidence is not None:
-            checked_share("--min-confidence", confidence, zero=True)
         usual = self.arguments.usual_confidence if confidence is None else confidence
         if self.saved is not None:
-            self._refuse_for_saved("top_itemsets", "only", *_HOW, *(() if self.arguments.reads_more else flags.READING))
+            self._refuse_for_saved(
+                "top_itemsets", "only", *_HOW, *(() if self._given("evaluate", "carts") else flags.READING)
+            )
             if isinstance(self.saved, Rules):
                 return None, self._filtered(self._narrowed(self.saved))
             return self.saved, self._filtered(self._narrowed(self._rules_of(self.saved, usual)))
@@ -123,11 +125,26 @@ class Finding:
             support, probe = self._useful_support(lambda found: self._count_rules(found, usual))
             if confidence is None:
                 usual = ladder.useful_confidence(lambda least: self._count_rules(probe(support), least), usual)
-            itemsets = self._mined(support, f"--min-support {support}" + f" --min-confidence {usual}" * (confidence is None))
+            itemsets = self._mined(
+                support, f"--min-support {support}" + f" --min-confidence {usual}" * (confidence is None)
+            )
         return itemsets, self._filtered(self._rules_of(itemsets, usual))
 
+    def _check_rule_flags(self) -> None:
+        """Refuse before the mining what would otherwise fail, or do nothing, after it."""
+        arguments = self.arguments
+        if arguments.min_confidence is not None:
+            checked_share("--min-confidence", arguments.min_confidence, zero=True)
+        needs = {name: "--evaluate FILE" for name in _BOUNDS if OTHER in name and not arguments.evaluate}
+        if not arguments.significant:
+            needs |= dict.fromkeys(
+                ["correction", "tests", *([] if arguments.productive else ["alpha"])], "--significant"
+            )
+        for name in self._given(*needs):
+            raise OptionError(f"{flags.spelled(name)} goes with {needs[name]}. Add that, or leave it out.")
+
     def _thresholded(self) -> bool:
-        return bool(self._given("min_support", "min_count", "top_itemsets"))
+        return bool(self._given("min_support", "min_count")) or self._top is not None
 
     def _mined(self, support: float | None = None, choice: str = "") -> Itemsets:
         keywords = self._given("min_support", "min_count", *_SHAPE, *_HOW, *_MEANS)
@@ -137,24 +154,24 @@ class Finding:
         source = self.baskets
         if source is None:
             source, keywords = sources.named(self.arguments.files), keywords | self._given(*flags.READING)
-        itemsets = mine(source, top=self.arguments.top_itemsets, progress=self.progress, **keywords)
-        self._announce(itemsets.origin)
+        itemsets = mine(source, top=self._top, progress=self.progress, **keywords)
+        if self.baskets is None:
+            sources.announce(itemsets.origin.reading)
         return itemsets
 
     def read_whole(self) -> None:
         """Read and keep the baskets, unless they are to be streamed."""
-        if self.saved is None and self.baskets is None and not sources.is_streamed(self.arguments):
+        if self.saved is None and self.baskets is None and sources.budget(self.arguments) is None:
             self.baskets = sources.read(self.arguments.files, self.arguments)
-            self._announce(self.baskets)
-
-    def _announce(self, source: Baskets | Origin) -> None:
-        if not self._announced:
-            sources.announce(source.reading)
-        self._announced = True
 
     def _useful_support(self, results: Callable[[Itemsets], int]) -> tuple[float, Callable[[float], Itemsets]]:
         self.read_whole()
-        sample = sources.first_part(self.arguments) if self.baskets is None else self.baskets
+        if self.baskets is None and "-" in self.arguments.files:
+            raise OptionError("Streamed standard input cannot be read twice to choose a threshold. Give --min-support.")
+        sample = self.baskets
+        if sample is None:
+            with closing(sources.parts(self.arguments)) as parts:
+                sample = next(parts)
 
         def probe(support: float) -> Itemsets:
             self.progress("Choosing a threshold", 0, 0)
@@ -179,15 +196,13 @@ class Finding:
         rules = self._about_items(rules)
         if arguments.evaluate:
             self.progress("Evaluating", 0, 0)
-            other = sources.read(arguments.evaluate, arguments)
-            sources.announce(other.reading)
-            rules = rules.evaluate(other)
-        elif asked := [name for name in bounds if OTHER in name]:
-            raise OptionError(f"--{asked[0].replace('_', '-')} is about other baskets. Name them with --evaluate FILE.")
+            rules = rules.evaluate(sources.read(arguments.evaluate, arguments))
         if bounds:
             rules = rules.where(**bounds)
-        if arguments.significant or test:
+        if arguments.significant:
             rules = rules.significant(**test)
+        if arguments.productive:
+            rules = rules.productive(**self._given("alpha"))
         return rules.non_redundant() if arguments.non_redundant else rules
 
     def _narrowed(self, rules: Rules) -> Rules:
@@ -201,17 +216,20 @@ class Finding:
             "min_confidence": asked.get("min_confidence", 1) < rules.query.min_confidence,
             "min_length": max(2, asked.get("min_length", 0)) < query.min_length,
             "max_length": query.max_length and asked.get("max_length", 0) > query.max_length,
-            "max_consequent": rules.query.max_consequent and asked.get("max_consequent", 0) > rules.query.max_consequent,
-            "consequent": rules.query.consequent and rules.origin.ids(asked.get("consequent", ())) - rules.query.consequent,
+            "max_consequent": rules.query.max_consequent
+            and asked.get("max_consequent", 0) > rules.query.max_consequent,
+            "consequent": rules.query.consequent
+            and rules.origin.ids(asked.get("consequent", ())) - rules.query.consequent,
         }
         for name in (name for name in asked if wider[name]):
             raise OptionError(
-                f"--{name.replace('_', '-')} asks for more than was saved in {self.arguments.files[0]} "
+                f"{flags.spelled(name)} asks for more than was saved in {self.arguments.files[0]} "
                 "(arm inspect shows its thresholds). Give the baskets instead."
             )
         return rules.where(**asked) if asked else rules
 
     def _refuse_for_saved(self, *names: str) -> None:
         for name in self._given(*names):
-            flag = name.replace("_", "-").replace("top-itemsets", "top" if name in names[:3] and names[0] != name else "top-itemsets")
-            raise OptionError(f"{self.arguments.files[0]} is a saved result, and --{flag} needs the baskets. Give those instead.")
+            raise OptionError(
+                f"{self.arguments.files[0]} is a saved result, and {flags.spelled(name)} needs the baskets. Give those instead."
+            )

@@ -8,6 +8,10 @@ from typing import Any
 READING = ("layout", "basket", "item", "quantity", "header", "sep", "encoding", "sheet", "drop", "ignore_case")
 """The keywords of `arm.read`."""
 
+FILES = "baskets (files, a folder, or - for standard input), or a result saved as .parquet"
+MEMORY = "stream the input, within this much: 500MB"
+ITEMS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "ITEM"}
+
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
     """Add the flags that say how to read the input."""
@@ -21,19 +25,24 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     add("--sep", metavar="CHAR", type=_separator, help="the separator, such as ';' or tab")
     add("--encoding", metavar="NAME", help="for text that is not UTF-8, such as cp1252 or gbk")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--drop", metavar="ITEM", **several, help="items to leave out, such as NONE")
+    add("--drop", **ITEMS, help="items to leave out, such as NONE")
     add("--ignore-case", action="store_true", default=None, help="merge names that differ only in case")
 
 
 def add_limits(add: Callable[..., Any]) -> None:
     """Add the flags that bound a job, given the `add_argument` of a parser or of a group."""
-    add("--memory", metavar="SIZE", help="read the input in parts, within this much: 500MB")
+    add("--memory", metavar="SIZE", help=MEMORY)
     add("--abort-above", metavar="N", type=whole, help="stop past N itemsets or rules (default: 20,000,000)")
 
 
 def given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
     """Return those of the named keywords that the user gave."""
     return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
+def spelled(keyword: str) -> str:
+    """Return the flag for a keyword."""
+    return "--" + keyword.replace("_", "-")
 
 
 def share(text: str) -> float:

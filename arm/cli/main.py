@@ -32,7 +32,7 @@ examples:
   arm inspect sales.csv
   arm rules sales.csv
   arm rules sales.csv --min-support 1% --min-confidence 40% -o rules.xlsx
-  arm recommend sales.csv --cart bread butter
+  arm recommend sales.csv bread butter
 
 `arm COMMAND --help` lists a command's flags, and `arm --version` the version."""
 

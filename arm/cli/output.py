@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from arm.cli import flags
+from arm.cli import flags, sources
 from arm.cli.running import check_output
 from arm.cli.terminal import say
 from arm.dependencies import require
@@ -26,7 +26,7 @@ def add_output(parser: argparse.ArgumentParser, formats: Sequence[str]) -> argpa
     return group
 
 
-def destination(arguments: argparse.Namespace, inputs: Sequence[str]) -> tuple[str, str]:
+def destination(arguments: argparse.Namespace) -> tuple[str, str]:
     """Return the path and the format, having checked both before any work is done."""
     checked_whole("--show", arguments.show)
     path, format = "-" if arguments.output is None else arguments.output, arguments.format
@@ -36,7 +36,7 @@ def destination(arguments: argparse.Namespace, inputs: Sequence[str]) -> tuple[s
             raise OptionError("A table is for reading on screen. Leave out --format table, or leave out -o.")
         require("rich", "Showing a table")
         return path, TABLE
-    check_output(path, inputs)
+    check_output(path, sources.inputs(arguments))
     format = chosen_format(path, format)
     if at_terminal and format in ("parquet", "xlsx"):
         raise OptionError(f"A terminal cannot show {format}. Name a file: -o result.{format}")

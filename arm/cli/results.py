@@ -34,9 +34,9 @@ def itemsets(argv: Sequence[str]) -> int:
         usage="%(prog)s FILE [flags]",
         description="Find the sets of items that are often in a basket together.",
         epilog="""examples:
-  arm itemsets sales.csv --min-support 2%%
+  arm itemsets sales.csv --min-support 2%
   arm itemsets sales.csv --top 20 --min-length 2
-  arm itemsets sales.csv --min-count 10 --only closed -o itemsets.parquet""".replace("%%", "%"),
+  arm itemsets sales.csv --min-count 10 --only closed -o itemsets.parquet""",
     )
     parser.set_defaults(enough=100)
     add_mining(parser, rules=False)
@@ -44,7 +44,7 @@ def itemsets(argv: Sequence[str]) -> int:
     output.add_output(parser, FORMATS).add_argument("--sort", choices=_ORDERS, metavar="ORDER", help=orders)
     add_means(parser, rules=False)
     arguments = parser.parse_args(argv)
-    path, format = output.destination(arguments, sources.paths(arguments))
+    path, format = output.destination(arguments)
     if format in ARMA_FORMATS and arguments.sort not in (None, "size"):
         raise OptionError("The arma format has its own order. Leave out --sort, or write another format.")
     order = arguments.sort or ("count" if format == output.TABLE else "size")
@@ -59,8 +59,8 @@ def itemsets(argv: Sequence[str]) -> int:
     elif format == output.TABLE:
         from arm.cli import tables
 
-        part = f"{arguments.show:,} of " if arguments.show < len(found) else ""
-        tables.show(listing.columns(slice(arguments.show)), f"{part}{headline(len(found), found.origin)}, {_ORDERS[order]}.")
+        caption = f"{extent(arguments.show, len(found))}{headline(len(found), found.origin)}, {_ORDERS[order]}."
+        tables.show(listing.columns(slice(arguments.show)), caption)
     return 0
 
 
@@ -85,17 +85,21 @@ def rules(argv: Sequence[str]) -> int:
     add = output.add_output(parser, FORMATS).add_argument
     add("--sort", "--by", metavar="MEASURE", help="order by a measure, best first")
     add("--top", type=flags.whole, metavar="N", help="keep the N best, by --sort or else by lift")
-    add("--measures", nargs="+", action="extend", default=[], metavar="NAME", help=f"more columns: all, {', '.join(measures.MEASURES)}")
+    add(
+        "--measures",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help=f"more columns: all, {', '.join(measures.MEASURES)}",
+    )
     add_means(parser, rules=True)
     arguments = parser.parse_args(argv)
-    path, format = output.destination(arguments, sources.paths(arguments))
+    path, format = output.destination(arguments)
     order, names = _order_and_measures(arguments)
     with terminal.progress() as progress:
         behind, found = Finding(arguments, progress).rules()
-        if order and (format != output.TABLE or arguments.top):
-            kept = found.top(arguments.top, order)
-        else:
-            kept = found
+        kept = found.top(arguments.top, order) if order and format != output.TABLE else found
         if format in ARMA_FORMATS and behind is not None:
             write_arma(path, [behind.table, kept.table], kept.origin, format, progress)
         elif format != output.TABLE:
@@ -115,7 +119,9 @@ def _order_and_measures(arguments: argparse.Namespace) -> tuple[str | None, list
     order, evaluated = arguments.sort or ("lift" if arguments.top else None), bool(arguments.evaluate)
     order = order and measures.checked(order, evaluated=evaluated)
     names = [name for listed in arguments.measures for name in listed.split(",") if name]
-    names = list(measures.MEASURES) if "all" in names else [measures.checked(name, evaluated=evaluated) for name in names]
+    names = (
+        list(measures.MEASURES) if "all" in names else [measures.checked(name, evaluated=evaluated) for name in names]
+    )
     return order, [order.removeprefix(measures.OTHER), *names] if order else names
 
 
@@ -125,8 +131,7 @@ def _show_rules(found: Rules, rows: int, order: str | None, names: Sequence[str]
     marks: Sequence[str] = ()
     if order:
         first = found.top(rows, order)
-        part = f"{len(first):,} of " if len(first) < len(found) else ""
-        caption = f"{part}{counted(len(found), 'rule')}, by {order}, the best first."
+        caption = f"{extent(rows, len(found))}{counted(len(found), 'rule')}, by {order}, the best first."
     else:
         first, marks, _, caption = found.worth_reading(rows)
     if found.other:
@@ -134,10 +139,17 @@ def _show_rules(found: Rules, rows: int, order: str | None, names: Sequence[str]
     tables.show(first.listing(names).columns(), caption, marks)
 
 
+def extent(shown: int, total: int) -> str:
+    """Start a caption with how many rows a table shows, where that is not all."""
+    return f"{shown:,} of " if shown < total else ""
+
+
 def say_why_none(found: Rules) -> None:
     """Give the hint that fits a result without rules."""
     if found.found:
-        terminal.say(f"None of the {counted(found.found, 'rule')} passes the filters. Loosen them, or lower a threshold.")
+        terminal.say(
+            f"None of the {counted(found.found, 'rule')} passes the filters. Loosen them, or lower a threshold."
+        )
     else:
         least = found.origin.query.min_count(found.origin.total)
         terminal.say(
@@ -146,10 +158,12 @@ def say_why_none(found: Rules) -> None:
         )
 
 
-def rule_parser(prog: str, description: str, *examples: str) -> argparse.ArgumentParser:
-    """Return the start of a parser for a command that finds rules."""
-    parser = Parser(prog=prog, usage="%(prog)s FILE [flags]", description=description, epilog="\n  ".join(["examples:", *examples]))
-    parser.set_defaults(enough=100, usual_confidence=0.5)
+def rule_parser(
+    prog: str, description: str, *examples: str, usage: str = "%(prog)s FILE [flags]", **defaults: float
+) -> argparse.ArgumentParser:
+    """Return the start of a parser for a command that finds rules. `enough` of them end the search for a support."""
+    parser = Parser(prog=prog, usage=usage, description=description, epilog="\n  ".join(["examples:", *examples]))
+    parser.set_defaults(**{"enough": 100, "usual_confidence": 0.5} | defaults)
     add_mining(parser, rules=True)
     return parser
 
@@ -167,7 +181,7 @@ def report(argv: Sequence[str]) -> int:
     add("--title", metavar="TEXT", help="the heading (default: the input's name)")
     add_means(parser, rules=True)
     arguments = parser.parse_args(argv)
-    check_output(arguments.output, sources.paths(arguments))
+    check_output(arguments.output, sources.inputs(arguments))
     from arm.report import write
 
     with terminal.progress() as progress:

@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,7 @@ from functools import wraps
 from typing import Any, NoReturn
 
 from arm.cli.terminal import say
-from arm.errors import Error, OptionError
+from arm.errors import Error, OptionError, suggestion
 from arm.io.writing.files import check_writable
 
 Command = Callable[[Sequence[str] | None], int]
@@ -24,17 +25,11 @@ class Parser(argparse.ArgumentParser):
         super().__init__(**{"formatter_class": _formatter, "allow_abbrev": False} | settings)
 
     def error(self, message: str) -> NoReturn:
-        raise OptionError(f"{message[0].upper()}{message[1:].rstrip('.')}. See: {self.prog} --help")
-
-    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        """Refuse what is left over here, where a subcommand still knows its flags and can name the nearest."""
-        parsed, extra = super().parse_known_args(args, namespace)
-        if flags := [word.partition("=")[0] for word in extra if word.startswith("--")]:
-            from arm.errors import suggestion
-
-            hint = suggestion(flags[0], self._option_string_actions)
-            raise OptionError(f"There is no flag {flags[0]}.{hint} See: {self.prog} --help")
-        return parsed, extra
+        if unknown := re.match(r"unrecognized arguments:.*? (--[^\s=]+)", message):
+            message = f"There is no flag {unknown[1]}.{suggestion(unknown[1], self._option_string_actions)}"
+        else:
+            message = f"{message[0].upper()}{message[1:].rstrip('.')}."
+        raise OptionError(f"{message} See: {self.prog} --help")
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:

@@ -100,7 +100,9 @@ class Listing:
         if format in ARMA_FORMATS:
             from arm.io.writing.arma import write_arma
 
-            write_arma(path, [self.rules.table if self.rules else self.sets], self.origin, format, progress or unreported)
+            write_arma(
+                path, [self.rules.table if self.rules else self.sets], self.origin, format, progress or unreported
+            )
         else:
             writer = getattr(import_module(f"arm.io.writing.{_WRITERS[format]}"), f"write_{format}")
             with replacing(path) as file:

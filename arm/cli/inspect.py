@@ -1,0 +1,156 @@
+"""`arm inspect`: how a file reads, what is in it, and how many itemsets each support would give."""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Any
+
+from arm.api.load import load
+from arm.api.mine import mine
+from arm.api.rules import Rules
+from arm.baskets import Baskets, Label, Reading
+from arm.cli import flags, ladder, sources, terminal
+from arm.cli.running import Parser
+from arm.dependencies import require
+from arm.errors import Error, LimitError, OptionError
+from arm.io.writing.names import shown, visible
+from arm.io.writing.preview import counted, headline
+from arm.query import Progress
+from arm.thresholds import checked_whole
+
+_MOST_ITEMSETS = 1_000_000
+
+
+class _OutOfTime(Error):
+    """Raised from the progress callback, to stop a miner."""
+
+
+def inspect(argv: Sequence[str]) -> int:
+    """Describe baskets, or a saved result."""
+    arguments = _parser().parse_args(argv)
+    checked_whole("--show", arguments.show)
+    if not arguments.seconds > 0:
+        raise OptionError(f"--seconds must be above 0, not {arguments.seconds:g}.")
+    if sources.is_saved(arguments.files):
+        _describe_saved(arguments.files[0])
+        return 0
+    require("rich", "arm inspect")
+    import numpy as np
+
+    from arm.cli import tables
+
+    sizes, counts, first, how = Counter[int](), Counter[Label](), None, Reading()
+    with terminal.progress() as progress:
+        for part in sources.parts(arguments):
+            offsets, items = part.rows.arrays()
+            sizes += Counter(dict(enumerate(np.bincount(np.diff(offsets)).tolist())))
+            counts.update(dict(zip(part.labels, np.bincount(items, minlength=len(part.labels)).tolist(), strict=True)))
+            first, how = first or part, part.reading
+            progress("Reading basket", sizes.total(), 0)
+    total, top = sizes.total(), counts.most_common(arguments.show)
+    _print_facts(how, {"Baskets": f"{total:,}", "Items": f"{len(counts):,}", "Basket sizes": _spread(sizes)})
+    if not first or not top:
+        return 0
+    print()
+    columns = {"item": [(item,) for item, _ in top], "count": [count for _, count in top]}
+    tables.show(columns | {"support": [count / total for _, count in top]}, f"The {len(top):,} most frequent items.")
+    print(flush=True)
+    with terminal.progress() as progress:
+        rows, caption = _ladder(first, arguments.seconds, progress)
+    if len(first) < total:
+        caption += f" Counted in the first {len(first):,} baskets, since the input is read in parts."
+    tables.show(rows, caption)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = Parser(
+        prog="arm inspect",
+        usage="%(prog)s FILE [flags]",
+        description="Show how a file is read, its basket sizes and top items, and how many itemsets\n"
+        "a ladder of supports would give. For a saved result, show how it was found.",
+        epilog="examples:\n  arm inspect sales.csv\n  arm inspect sales.csv --basket customer date --item product",
+    )
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help=flags.FILES)
+    add("--show", type=flags.whole, default=10, metavar="N", help="the number of top items (default: 10)")
+    add("--seconds", type=float, default=2.0, metavar="S", help="the time for the ladder (default: 2)")
+    add("--memory", metavar="SIZE", help=flags.MEMORY)
+    flags.add_reading(parser)
+    return parser
+
+
+def _print_facts(how: Reading, facts: dict[str, str]) -> None:
+    for name, fact in [("Read", how.summary), *(("Notice", notice) for notice in how.notices), *facts.items()]:
+        if fact:
+            print(terminal.hanging(f"{name:<14}", visible(fact)))
+
+
+def _spread(sizes: Counter[int]) -> str:
+    total, rising = sizes.total(), sorted(sizes)
+    if not total:
+        return ""
+    reached = list(zip(rising, accumulate(sizes[size] for size in rising), strict=True))
+    median, most = (next(size for size, below in reached if 100 * below >= share * total) for share in (50, 95))
+    mean = sum(size * amount for size, amount in sizes.items()) / total
+    small = f"; {sum(sizes[size] for size in (0, 1)):,} have fewer than two" if rising[0] < 2 else ""
+    return f"{rising[0]:,} to {rising[-1]:,} items; mean {mean:.1f}, median {median:,}, 95% at most {most:,}{small}"
+
+
+def _ladder(baskets: Baskets, seconds: float, progress: Progress) -> tuple[dict[str, Any], str]:
+    """Mine at falling supports until the results are too many or the time is up."""
+    rungs, ending = ladder.rungs(len(baskets)), ""
+    rows: list[tuple[str, int, int, int, int]] = []
+    in_time = _timer(seconds)
+    for done, (support, min_count) in enumerate(rungs):
+        progress("Trying supports", done, len(rungs))
+        try:
+            sizes = mine(baskets, support, abort_above=_MOST_ITEMSETS, progress=in_time).table.sizes()
+        except LimitError:
+            ending = f" Support {support} gives over {_MOST_ITEMSETS:,}: there, use --only closed or --max-length."
+            break
+        except _OutOfTime:
+            ending = f" The time ran out at {support}; --seconds gives more."
+            break
+        if not sizes:
+            rows.clear()  # of the supports that give nothing, the lowest says it all
+        amount = sum(sizes.values())
+        rows.append(
+            (
+                f"{support:.12f}".rstrip("0").rstrip("."),
+                min_count,
+                amount,
+                amount - sizes.get(1, 0),
+                max(sizes, default=0),
+            )
+        )
+    names = ("support", "count", "itemsets", "of two or more", "longest")
+    return {
+        name: [row[column] for row in rows] for column, name in enumerate(names)
+    }, "Itemsets at each support." + ending
+
+
+def _timer(seconds: float) -> Callable[..., None]:
+    deadline = time.monotonic() + seconds
+
+    def in_time(*progress: Any) -> None:
+        if time.monotonic() > deadline:
+            raise _OutOfTime("The time is up.")
+
+    return in_time
+
+
+def _describe_saved(path: str) -> None:
+    result = load(path)
+    origin = result.origin
+    asked = origin.query._asdict() | {"min_length": origin.query.min_length if origin.query.min_length > 1 else None}
+    if isinstance(result, Rules):
+        holds = f"{counted(len(result), 'rule')}, of {result.found:,} found in {counted(origin.total, 'basket')}"
+        wanted = shown(origin.labels[item] for item in sorted(result.query.consequent or ()))
+        asked |= result.query._asdict() | {"consequent": wanted or None}
+    else:
+        holds = headline(len(result), origin)
+    settings = ", ".join(f"{name} {value}" for name, value in asked.items() if value is not None)
+    _print_facts(origin.reading, {"Saved": holds, "Items": f"{len(origin.labels):,}", "Found with": settings})

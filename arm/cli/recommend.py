@@ -1,0 +1,81 @@
+"""`arm recommend`: items to offer for one cart, or for each of many."""
+
+from collections.abc import Sequence
+
+from arm.analysis import measures
+from arm.baskets import Label
+from arm.cli import flags, output, sources, terminal
+from arm.cli.finding import Finding, add_means
+from arm.cli.results import extent, rule_parser, say_why_none
+from arm.errors import OptionError
+from arm.io.writing import Listing
+from arm.io.writing.listing import ARMA_FORMATS, FORMATS
+from arm.io.writing.preview import counted
+from arm.thresholds import checked_whole
+
+
+def recommend(argv: Sequence[str]) -> int:
+    """Rank the items that the rules offer."""
+    parser = rule_parser(
+        "arm recommend",
+        "Rank items that are not in a cart, each with the rule behind it.",
+        "arm recommend sales.csv bread butter",
+        "arm rules sales.csv --min-count 10 --min-confidence 0.1 -o rules.parquet",
+        "arm recommend rules.parquet --carts today.csv -o offers.csv",
+        usage="%(prog)s FILE ITEM... [flags]\n       %(prog)s FILE --carts FILE [flags]",
+        enough=2000,  # a cart meets few of the rules, so it takes many
+        usual_confidence=0.1,
+    )
+    add = parser.add_argument_group("the carts").add_argument
+    add("--cart", **flags.ITEMS, help="the items of one cart, if not right after FILE")
+    add("--carts", nargs="+", metavar="FILE", help="many carts, read with the same flags as baskets")
+    add = output.add_output(parser, [format for format in FORMATS if format not in ARMA_FORMATS]).add_argument
+    add("--top", "-n", type=flags.whole, default=5, metavar="N", help="items for each cart (default: 5)")
+    add("--sort", "--by", default="confidence", metavar="MEASURE", help="what to rank by (default: confidence)")
+    add_means(parser, rules=True)
+    arguments = parser.parse_intermixed_args(argv)
+    if arguments.cart is None and arguments.carts is None:
+        arguments.files, arguments.cart = arguments.files[:1], arguments.files[1:] or None
+    if (arguments.cart is None) == (arguments.carts is None):
+        raise OptionError("Give either one cart, as in `arm recommend FILE bread butter`, or many with --carts FILE.")
+    checked_whole("--top", arguments.top)
+    by = measures.checked(arguments.sort, evaluated=bool(arguments.evaluate))
+    path, format = output.destination(arguments)
+    if format in ARMA_FORMATS:
+        raise OptionError("The arma format has no row for a recommendation. Write .csv, .jsonl, .parquet or .xlsx.")
+    with terminal.progress() as progress:
+        _, rules = Finding(arguments, progress).rules()
+        carts: list[tuple[Label, ...]]
+        if arguments.cart:
+            carts = [tuple(rules.origin.labels[item] for item in rules.origin.ids(arguments.cart))]
+            offers = [rules.recommend(carts[0], arguments.top, by)]
+        else:
+            baskets = sources.read(arguments.carts, arguments)
+            progress("Recommending", 0, 0)
+            carts, offers = list(baskets), rules.recommend_many(baskets, arguments.top, by)
+        from arm.io.writing.offers import offer_listing
+
+        listing = offer_listing(carts, offers, rules.origin, by)
+        if format != output.TABLE:
+            listing.write(path, format, progress)
+    output.confirm(counted(len(listing), "recommendation"), path)
+    if not rules:
+        say_why_none(rules)
+    elif not listing:
+        terminal.say(f"None of the {counted(len(rules), 'rule')} offers another item. Lower thresholds give more.")
+    elif format == output.TABLE:
+        _show(listing, by, None if arguments.cart else arguments.show)
+    return 0
+
+
+def _show(listing: Listing, by: str, rows: int | None) -> None:
+    """Show the first rows for many carts, or with None all rows for one."""
+    from arm.cli import tables
+
+    columns = listing.columns(slice(rows))
+    short = {"cart": columns["cart_number"]} if rows else {}
+    short |= {"item": columns["item"], "because of": columns["antecedent"]}
+    short |= {name: columns[name] for name in ("count", "confidence", "lift", by)}
+    tables.show(
+        short, f"{extent(len(columns['item']), len(listing))}{counted(len(listing), 'recommendation')}, by {by}."
+    )

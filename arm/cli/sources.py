@@ -1,0 +1,66 @@
+"""The files that a command is given: baskets to read whole, baskets to stream, or a saved result."""
+
+import argparse
+import os
+from collections.abc import Generator, Sequence
+from typing import Any
+
+from arm.api.read import read as read_baskets
+from arm.baskets import Baskets, Reading
+from arm.cli import flags
+from arm.cli.terminal import say
+from arm.dependencies import installed
+from arm.io import reading
+from arm.scale.budget import Budget, checked_memory, streaming_budget
+
+
+def named(files: Sequence[str]) -> Any:
+    """Return files as the library takes them."""
+    return files[0] if len(files) == 1 else list(files)
+
+
+def inputs(arguments: argparse.Namespace) -> list[str]:
+    """Return every file that the command will read, and so must not write."""
+    names = [name for given in flags.given(arguments, ("files", "evaluate", "carts")).values() for name in given]
+    return [path for name in names for path in (reading.paths(name) if os.path.isdir(name) else [name])]
+
+
+def is_saved(files: Sequence[str]) -> bool:
+    """Tell whether the files are one result that `arm.load` opens."""
+    path = os.path.expanduser(files[0])
+    if len(files) > 1 or not os.path.isfile(path) or not os.access(path, os.R_OK) or not installed("pyarrow"):
+        return False
+    with open(path, "rb") as file:
+        if file.read(4) != b"PAR1":
+            return False
+    from arm.io.writing import saved
+
+    return saved.is_saved(path)
+
+
+def read(files: Sequence[str], arguments: argparse.Namespace) -> Baskets:
+    """Read files whole, by the command's reading flags, and say how."""
+    baskets = read_baskets(named(files), **flags.given(arguments, flags.READING))
+    announce(baskets.reading)
+    return baskets
+
+
+def budget(arguments: argparse.Namespace) -> Budget | None:
+    """Return the budget to stream the input in, or None where it fits in memory."""
+    given = None if arguments.memory is None else checked_memory(arguments.memory)
+    return streaming_budget(reading.size(named(arguments.files)), given)
+
+
+def parts(arguments: argparse.Namespace) -> Generator[Baskets, None, None]:
+    """Give the input's baskets: in one part where they fit in memory, or else in several."""
+    source, keywords = named(arguments.files), flags.given(arguments, flags.READING)
+    if within := budget(arguments):
+        yield from reading.chunks(source, within.reading, **keywords)
+    else:
+        yield read_baskets(source, **keywords)
+
+
+def announce(how: Reading) -> None:
+    """Say how the input was read, and anything about it that deserves a second look."""
+    for line in filter(None, (how.summary, *how.notices)):
+        say(line)
