@@ -1,0 +1,250 @@
+"""The functions of `mlxtend.frequent_patterns` (0.25), on this engine. A script changes only its import.
+
+`verbose`, `low_memory` and `n_jobs` are accepted, and change nothing.
+
+>>> import pandas as pd
+>>> baskets = pd.DataFrame({"tea": [True, True, False], "milk": [True, True, True]})
+>>> rules = association_rules(apriori(baskets, min_support=0.5, use_colnames=True), min_threshold=0.9)
+>>> rules.loc[0, ["antecedents", "consequents"]].tolist()
+[frozenset({'tea'}), frozenset({'milk'})]
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from arm.analysis import measures
+from arm.analysis.lookup import fingerprints
+from arm.analysis.sides import taken, used
+from arm.api.mine import mine
+from arm.baskets import Baskets, Label
+from arm.encoding import codes_of_lists, codes_of_matrix, from_codes
+from arm.errors import Error, LimitError, OptionError
+from arm.io.writing.objects import tuples, uncollected
+from arm.mining import TableCount, find_rules
+from arm.ordering import ordered
+from arm.query import Only, RuleQuery, Run
+from arm.tables import Itemset, ItemsetTable
+
+__all__ = ["apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]
+
+_METRICS = [
+    "antecedent support", "consequent support", "support", "confidence", "lift", "representativity",
+    "leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski",
+]  # fmt: skip
+_LIMIT = 100_000_000  # mlxtend has none, and these signatures have no way to lift one
+_FINEST = 2**52
+
+
+class _KeyError(Error, KeyError):
+    __str__ = Exception.__str__
+
+
+class _AttributeError(Error, AttributeError):
+    pass
+
+
+def apriori(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+    low_memory: bool = False,
+    n_jobs: int = 1,
+) -> pd.DataFrame:
+    """Return the frequent itemsets of a one-hot frame, as the columns `support` and `itemsets`."""
+    return _mined(df, min_support, use_colnames, max_len)
+
+
+def fpgrowth(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    null_values: bool = False,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> pd.DataFrame:
+    """Return what `apriori` does."""
+    _refuse(null_values)
+    return _mined(df, min_support, use_colnames, max_len)
+
+
+def fpmax(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    null_values: bool = False,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> pd.DataFrame:
+    """Return the frequent itemsets that have no frequent superset, and at most `max_len` items."""
+    _refuse(null_values)
+    return _mined(df, min_support, use_colnames, max_len, "maximal")
+
+
+def hmine(
+    df: pd.DataFrame, min_support: float = 0.5, use_colnames: bool = False, max_len: int | None = None, verbose: int = 0
+) -> pd.DataFrame:
+    """Return what `apriori` does, with `support` as a column of objects, as mlxtend's is."""
+    return _mined(df, min_support, use_colnames, max_len).astype(object)
+
+
+def association_rules(
+    df: pd.DataFrame,
+    num_itemsets: int | None = 1,
+    df_orig: pd.DataFrame | None = None,
+    null_values: bool = False,
+    metric: str = "confidence",
+    min_threshold: float = 0.8,
+    support_only: bool = False,
+    return_metrics: list[str] = _METRICS,
+) -> pd.DataFrame:
+    """Return the rules whose `metric` reaches `min_threshold`, from a frame of `support` and `itemsets`.
+
+    `support_only` needs no subsets in the frame, filters by support, and leaves the other metrics NaN.
+    """
+    _refuse(null_values)
+    metric = "support" if support_only else metric
+    if metric not in _METRICS:
+        raise OptionError(f"There is no metric {metric!r}. Choose from: {', '.join(_METRICS)}.")
+    if unknown := [name for name in return_metrics if name not in _METRICS and not support_only]:
+        raise _KeyError(f"There is no metric {unknown[0]!r}. Choose from: {', '.join(_METRICS)}.")
+    empty = pd.DataFrame(columns=["antecedents", "consequents", *return_metrics])
+    if not df.shape[0]:
+        return empty
+    if not {"support", "itemsets"} <= set(df.columns):
+        raise OptionError("The frame needs the columns 'support' and 'itemsets', as apriori and fpgrowth give them.")
+
+    itemsets, labels, total = _counted(df)
+    query = RuleQuery(min(max(min_threshold, 0.0), 1.0) if metric == "confidence" else 0.0)
+    with _within_limit():
+        table = find_rules(None, itemsets, query, _Supports(itemsets, labels, optional=support_only), Run(_LIMIT))
+    tally = measures.Tally(table.sets.counts if total < _FINEST else np.asarray(table.sets.counts, float), total)
+    table = table.take(measures.values(measures.checked(metric), tally.of(table)) >= min_threshold)
+    if not len(table):
+        return empty
+
+    _, antecedents, consequents = table.arrays()
+    sides, needed = np.empty(len(table.sets), object), used(len(table.sets), antecedents, consequents)
+    sides[needed] = _frozensets(table.sets, labels, needed)
+    columns = {"antecedents": _objects(sides[antecedents]), "consequents": _objects(sides[consequents])}
+    counts = tally.of(table)
+    for name in dict.fromkeys([*return_metrics, "support"] if support_only else return_metrics):
+        columns[name] = (
+            np.nan if support_only and name != "support" else measures.values(measures.checked(name), counts)
+        )
+    return pd.DataFrame(columns, copy=False)
+
+
+def _refuse(null_values: bool) -> None:
+    if null_values:
+        raise OptionError(
+            "null_values=True is not supported: every basket counts here. "
+            "Say what a missing value means first, for example with df.fillna(False) or df.dropna()."
+        )
+
+
+@contextmanager
+def _within_limit() -> Iterator[None]:
+    try:
+        yield
+    except LimitError:
+        raise LimitError(f"There are more than {_LIMIT:,} results. Raise min_support, or set max_len.") from None
+
+
+def _mined(df: pd.DataFrame, min_support: float, names: bool, max_len: int | None, only: Only | None = None) -> Any:
+    baskets = _baskets(df)
+    with _within_limit():
+        found = mine(baskets, min_support, max_length=max_len or None, only=only, abort_above=_LIMIT)
+    columns = list(df.columns) if names else range(df.shape[1])
+    labels = [columns[column] for column in np.array(baskets.labels, int).tolist()]
+    supports = found.table.arrays()[2] / max(len(df), 1)
+    return pd.DataFrame({"support": supports, "itemsets": _objects(_frozensets(found.table, labels))}, copy=False)
+
+
+def _baskets(df: pd.DataFrame) -> Baskets:
+    """Check a one-hot frame as mlxtend does, and label its items by their columns' positions."""
+    if not isinstance(df, pd.DataFrame):
+        raise _AttributeError(f"This takes a one-hot DataFrame, not {type(df).__name__}. arm.mine takes other inputs.")
+    if df.size and hasattr(df, "sparse"):
+        if not isinstance(df.columns[0], str) and df.columns[0] != 0:
+            raise OptionError("A sparse frame's columns must be named by text, or numbered from 0. Rename them.")
+        matrix = df.sparse.to_coo().tocsr()
+        matrix.data = _present(matrix.data)
+        matrix.eliminate_zeros()
+        offsets, codes = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+    else:
+        offsets, codes = codes_of_matrix(_present(df.to_numpy()))
+    return from_codes(offsets, codes, range(df.shape[1]))
+
+
+def _present(values: NDArray[Any]) -> NDArray[Any]:
+    if values.dtype == bool:
+        return values
+    if values.dtype.kind not in "iu" and pd.isna(values).any():
+        raise OptionError("The frame has missing values. Say what they mean first, for example with df.fillna(False).")
+    present = np.asarray(values == 1)
+    if np.count_nonzero(present) + np.count_nonzero(values == 0) < values.size:
+        stray = values[~present & (values != 0)][0]
+        raise OptionError(f"The frame may hold only True, False, 0 and 1, not {stray}. For quantities, use df > 0.")
+    return present
+
+
+def _counted(df: pd.DataFrame) -> tuple[ItemsetTable, Sequence[Label], int]:
+    """Turn a frame of itemsets into a table, its labels and a number of baskets. Of equal itemsets the last counts."""
+    supports = df["support"].to_numpy(float, na_value=np.nan)
+    if not ((supports > 0) & (supports < _FINEST)).all():
+        raise OptionError("Every support must be a number above 0. Drop the other rows of the frame.")
+    total = _common_denominator(np.unique(supports))
+    sets = from_codes(*codes_of_lists(df["itemsets"].tolist()))
+    repeated = pd.Index(fingerprints(sets.rows)).duplicated(keep="last")
+    kept = np.flatnonzero(~repeated & (np.diff(sets.rows.arrays()[0]) > 0))
+    counts = np.maximum(np.rint(supports[kept] * total), 1).astype(np.int64)
+    labels = [label.item() if isinstance(label, np.generic) else label for label in sets.labels]
+    return ordered(taken(sets.rows, kept), counts), labels, total
+
+
+def _common_denominator(supports: NDArray[Any]) -> int:
+    """Recover the number of baskets, or a divisor of it, which makes ties exact. Failing that, keep every digit."""
+    total = 1
+    while len(supports := supports[~np.isclose(np.rint(supports * total) / total, supports, rtol=1e-13, atol=0)]):
+        larger = math.lcm(total, Fraction(supports[-1]).limit_denominator(measures.EXACT_TOTAL).denominator)
+        if not total < larger <= measures.EXACT_TOTAL:
+            return _FINEST
+        total = larger
+    return total
+
+
+class _Supports(TableCount):
+    """The counts in a user's frame, which may lack some. Where they are `optional`, any count will do."""
+
+    def __init__(self, table: ItemsetTable, labels: Sequence[Label], *, optional: bool) -> None:
+        super().__init__(table)
+        self.labels, self.optional = labels, optional
+
+    def __call__(self, itemsets: Sequence[Itemset]) -> Sequence[int]:
+        if self.optional:
+            return [self._counts.get(itemset, _FINEST) for itemset in itemsets]
+        try:
+            return super().__call__(itemsets)
+        except KeyError as missing:
+            raise _KeyError(
+                f"The frame has no support for { ({self.labels[item] for item in missing.args[0]}) }, which is part "
+                "of one of its itemsets. Give all frequent itemsets, unfiltered, or set support_only=True."
+            ) from None
+
+
+def _frozensets(table: ItemsetTable, labels: Sequence[Label], rows: Any = None) -> NDArray[Any]:
+    with uncollected():
+        return np.fromiter(map(frozenset, tuples(table, labels, rows)), object, len(table if rows is None else rows))
+
+
+def _objects(values: NDArray[Any]) -> pd.Series:
+    return pd.Series(values, dtype=object, copy=False)
