@@ -9,7 +9,7 @@ import sys
 
 if __name__ == "__main__":
     here = os.path.dirname(os.path.realpath(__file__))
-    problem = "arma.py needs Python 3.11 or later." if sys.version_info < (3, 11) else ""  # noqa: UP036
+    problem = "arma.py needs Python 3.11 or later." if sys.version_info < (3, 11) else ""
     for folder in ("plugins", "arm"):
         if not os.path.isfile(os.path.join(here, folder, "__init__.py")):
             problem = f"The folder {folder} is missing from {here}. Keep the folders arm and plugins beside arma.py."

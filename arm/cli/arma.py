@@ -35,33 +35,26 @@ def main(argv: Sequence[str] | None) -> int:
     support = checked_share("min_support", arguments.min_support, zero=False)
     confidence = checked_share("min_confidence", arguments.min_confidence, zero=True)
     check_output(arguments.output_filename, [arguments.input_filename])
+    keywords = flags.given(arguments, (*flags.READING, "miner", "abort_above", "memory"))
+    keywords.setdefault("layout", "arma")
     levels: list[Level] = []
+    trace = (lambda *level: levels.append(level)) if arguments.trace else None
     with terminal.progress() as progress:
-        itemsets = mine(
-            arguments.input_filename,
-            support,
-            progress=progress,
-            trace=(lambda *level: levels.append(level)) if arguments.trace else None,
-            **{"layout": "arma"} | flags.given(arguments, (*flags.READING, "miner", "abort_above", "memory")),
-        )
+        itemsets = mine(arguments.input_filename, support, progress=progress, trace=trace, **keywords)
         origin = itemsets.origin
         for notice in origin.reading.notices:
             terminal.say(notice)
-        if arguments.trace:
-            _print_trace(levels, origin, sys.stderr if is_stream(arguments.output_filename) else sys.stdout)
         rules = itemsets.rules(confidence, abort_above=arguments.abort_above, progress=progress)
         write_arma(arguments.output_filename, [itemsets.table, rules.table], origin, arguments.format, progress)
+    if arguments.trace:
+        _print_trace(levels, origin, sys.stderr if is_stream(arguments.output_filename) else sys.stdout)
     if not itemsets:
-        terminal.say(
-            f"No item is in {origin.query.min_count(origin.total):,} of the {origin.total:,} baskets. Lower min_support."
-        )
+        least = origin.query.min_count(origin.total)
+        terminal.say(f"No item is in {least:,} of the {origin.total:,} baskets. Lower min_support.")
+    elif max(itemsets.table.sizes()) == 1:
+        terminal.say("No two items are frequent together, so there is no rule. Lower min_support.")
     elif not rules:
-        pairs = len(itemsets.table.rows[-1]) > 1
-        terminal.say(
-            f"No rule reaches confidence {confidence:g}. Lower min_confidence."
-            if pairs
-            else "No two items are frequent together, so there is no rule. Lower min_support."
-        )
+        terminal.say(f"No rule reaches a confidence of {confidence:g}. Lower min_confidence.")
     return 0
 
 

@@ -231,5 +231,5 @@ class Finding:
     def _refuse_for_saved(self, *names: str) -> None:
         for name in self._given(*names):
             raise OptionError(
-                f"{self.arguments.files[0]} is a saved result, and {flags.spelled(name)} needs the baskets. Give those instead."
+                f"{self.arguments.files[0]} is a saved result. {flags.spelled(name)} needs the baskets: give those."
             )

@@ -69,7 +69,7 @@ def _before_flood(total: int, results: Callable[[float], int], flooded: int, dry
             flooded = middle
     wanted = dry if amount else flooded
     # The shortest decimal for that count can be printed and typed in again.
-    shares = (wanted * 10**digits // total / 10**digits for digits in count(1))
+    shares: Iterator[float] = (wanted * 10**digits // total / 10**digits for digits in count(1))
     return next(share for share in shares if share and least_count(total, share) == wanted)
 
 

@@ -22,7 +22,7 @@ class Parser(argparse.ArgumentParser):
     """A parser whose errors are one short message, and whose description and examples keep their lines."""
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**{"formatter_class": _formatter, "allow_abbrev": False} | settings)
+        super().__init__(**dict[str, Any](formatter_class=_formatter, allow_abbrev=False) | settings)
 
     def error(self, message: str) -> NoReturn:
         if unknown := re.match(r"unrecognized arguments:.*? (--[^\s=]+)", message):

@@ -45,7 +45,7 @@ def _too_wide(columns: Sequence[tuple[str, Sequence[str], bool]], room: int) -> 
     widths = {name: _width(name, cells, numeric) + _GAP for name, cells, numeric in columns}
     numbers = [name for name, _, numeric in columns if numeric]
     left_out: list[str] = []
-    for name in sorted(reversed(numbers[1:]), key=lambda name: name not in ("support", "other_support")):
+    for name in sorted(numbers[:0:-1], key=lambda name: name not in ("support", "other_support")):
         if sum(widths.values()) - _GAP > room or (name == "support" and "other_support" in left_out):
             left_out.append(name)
             del widths[name]

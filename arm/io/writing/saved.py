@@ -140,7 +140,7 @@ def _rule_table(columns: list[Rows], counts: list[Any]) -> RuleTable:
     encoded = pa.chunked_array(list(map(_as_bytes, columns))).dictionary_encode()
     distinct = encoded.chunks[-1].dictionary
     codes = [_numpy(chunk.indices, np.int32) for chunk in encoded.chunks]
-    distinct_counts = np.empty(len(distinct), np.int64)
+    distinct_counts: Any = np.empty(len(distinct), np.int64)
     for column, values in zip(codes, counts, strict=True):
         distinct_counts[column] = values
     _, ends, data = distinct.buffers()
