@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import arm
-from arm import datasets
 from arm import registry
 from arm.baskets import Baskets
+from arm.dependencies import require
 from arm.errors import OptionError, ReadError
 from arm.thresholds import checked_whole
 
@@ -50,10 +50,11 @@ def whole_numbers(name: str, given: Any) -> list[int]:
 
 def baskets_of(data: Any, seed: int, **reading: Any) -> Baskets:
     """Return the baskets of "groceries" or of anything that `arm.read` takes; without data, synthetic ones."""
-    if data is None:
-        return datasets.quest(10_000, items=200, patterns=200, seed=seed)
-    if isinstance(data, str) and data == "groceries" and not os.path.isfile(data):
-        return datasets.groceries(**reading)
+    if data is None or (isinstance(data, str) and data == "groceries" and not os.path.isfile(data)):
+        require("numpy", "The built-in data")
+        from arm.datasets import groceries, quest
+
+        return groceries(**reading) if data else quest(10_000, items=200, patterns=200, seed=seed)
     baskets = arm.read(data, **reading)
     if not len(baskets):
         raise ReadError("The data has no baskets, so there is nothing to compare on. Give other data.")

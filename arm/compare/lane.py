@@ -22,6 +22,10 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from arm.compare.runner import
 class Stopped(Exception):
     """A strategy gave no answer. The arguments are its status in the race, and the reason."""
 
+    @classmethod
+    def over_time(cls, seconds: float) -> "Stopped":
+        return cls("timeout", f"It passed its budget of {seconds:g} s. For more time, raise --timeout.")
+
 
 class Lane:
     """A process that runs `arm.compare.runner`. Leaving the `with` block ends it and all that it started.
@@ -60,13 +64,13 @@ class Lane:
         assert self.process.stdin
         return self.process.stdin
 
-    def call(self, method: str, *arguments: Any, seconds: float) -> Any:
-        """Call a method of the runner, which has this many seconds, compiling aside."""
+    def call(self, method: str, *arguments: Any, seconds: float, grace: float = 0) -> Any:
+        """Call a method of the runner, which has this many seconds and the grace, compiling aside."""
         self.own_peak = self.others_peak = 0
         with suppress(OSError):  # the process has died, which the loop reports
             pickle.dump((method, arguments), self._requests)
             self._requests.flush()
-        left = {False: seconds, True: _COMPILE_ALLOWANCE}
+        left = {False: seconds + grace, True: _COMPILE_ALLOWANCE}
         compiling = False
         while min(left.values()) > 0:
             start = time.monotonic()
@@ -82,7 +86,7 @@ class Lane:
                 raise Stopped(status, value)
             left[compiling] -= time.monotonic() - start
             compiling = value
-        raise TimeoutError
+        raise Stopped.over_time(seconds)
 
     def _check(self) -> None:
         self.waiting()

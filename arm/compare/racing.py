@@ -2,7 +2,9 @@
 
 import pickle
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from contextlib import suppress
+from copy import copy
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from arm import registry
@@ -12,7 +14,8 @@ from arm.compare.inputs import DEFAULT_SUPPORT, Result, baskets_of, described, e
 from arm.dependencies import require
 from arm.errors import LimitError, OptionError, StrategyError
 from arm.mining import find_itemsets
-from arm.query import Only, Progress, Query, RuleQuery, Run, unreported
+from arm.plugins.executors.shipping import packed
+from arm.query import DEFAULT_LIMIT, Only, Progress, Query, RuleQuery, Run, unreported
 from arm.tables import Itemset
 from arm.thresholds import checked_share, checked_whole
 
@@ -139,18 +142,24 @@ class _Judge:
 
     def __init__(self, job: "Job", baskets: Baskets) -> None:
         self.job, self.labels = job, baskets.labels
-        self.right: Any = None
         self.verdict = cache(self._verdict)  # right answers mostly pickle to the same bytes
+
+    @cached_property
+    def _right(self) -> Any:
+        """The referee's answer, or None if that is past the limit. A low limit is for the racers alone."""
+        job = copy(self.job)
+        job.run = job.run._replace(limit=max(job.run.limit, DEFAULT_LIMIT))
+        with suppress(LimitError):
+            return job.perform(registry.built_in(job.referee)())
+        return None
 
     def _verdict(self, pickled: bytes) -> tuple[int, str]:
         """Return the size of an answer, and how it is wrong."""
         answer = pickle.loads(pickled)
-        if self.right is None:
-            try:
-                self.right = self.job.perform(registry.built_in(self.job.referee)())
-            except LimitError:  # this strategy found a way within the limit: hold the others against it
-                self.right = answer
-        difference = self.job.difference(answer, self.right, self.labels)
+        if self._right is None:
+            difference = f"it has {len(answer):,} {self.job.unit}, where that one is past the limit"
+        else:
+            difference = self.job.difference(answer, self._right, self.labels)
         return len(answer), difference and f"Its answer differs from that of {self.job.referee}: {difference}."
 
 
@@ -159,24 +168,22 @@ def _entry(spec: Any, job: "Job", judge: _Judge, timeout: float, waiting: Callab
     from arm.compare.lane import Lane, Stopped
 
     row = dict.fromkeys(("status", "seconds", "ratio", "peak_bytes", "first_seconds", "results", "agrees", "note"))
+    chores = max(timeout, _CHORE_SECONDS)
     times: list[float] = []
     peaks: list[int] = []
     try:
         with Lane(waiting) as lane:
-            lane.call("load", _pickled(spec, job), seconds=_CHORE_SECONDS)
+            lane.call("load", _pickled(spec, job), seconds=chores)
             while len(times) <= _MOST_RUNS and sum(times[1:]) < _ENOUGH_SECONDS:
-                resident = lane.call("settle", seconds=_CHORE_SECONDS)
-                seconds, peak = lane.call("run", seconds=timeout if times else timeout + _WARM_UP_GRACE)
+                resident = lane.call("settle", seconds=chores)
+                seconds, peak = lane.call("run", seconds=timeout, grace=0 if times else _WARM_UP_GRACE)
                 if times and seconds > timeout:
-                    raise TimeoutError
+                    raise Stopped.over_time(timeout)
                 times.append(seconds)
                 peaks.append(max(peak, lane.own_peak, resident) - resident + lane.others_peak)
-                row["results"], wrong = judge.verdict(lane.call("answer", seconds=_CHORE_SECONDS))
+                row["results"], wrong = judge.verdict(lane.call("answer", seconds=chores))
                 if wrong:
                     return row | {"status": "finished", "agrees": False, "note": wrong}
-    except TimeoutError:
-        note = f"It was stopped after its budget of {timeout:g} s. For more time, raise --timeout."
-        return row | {"status": "timeout", "results": None, "note": note}
     except Stopped as stop:
         return row | {"status": stop.args[0], "results": None, "note": stop.args[1]}
     measured = {"seconds": min(times[1:]), "peak_bytes": max(peaks[1:]), "first_seconds": times[0]}
@@ -184,12 +191,10 @@ def _entry(spec: Any, job: "Job", judge: _Judge, timeout: float, waiting: Callab
 
 
 def _pickled(spec: Any, job: "Job") -> bytes:
-    """Pack a strategy and its job. A class from a script or a notebook travels whole, as no import could find it."""
-    import cloudpickle
-
+    """Pack a strategy and its job. A name is looked up here, as the other process knows of no `arm.register`."""
     strategy = registry.load(spec) if isinstance(spec, str) and ".py:" not in spec else spec
     try:
-        return bytes(cloudpickle.dumps((strategy, job)))
+        return packed((strategy, job))
     except (pickle.PicklingError, TypeError) as error:
         raise StrategyError(
             f"The strategy {strategy.name!r} cannot be sent to its process: {error}. Give it as file.py:Class."

@@ -77,7 +77,7 @@ class Runner:
         return int(psutil.Process().memory_info().rss)
 
     def run(self) -> tuple[float, int]:
-        """Do the job. Return the seconds, less those of compiling, and the most memory that is known to have been used."""
+        """Do the job. Return the seconds, less those of compiling, and the peak memory as far as it is known."""
         start = time.perf_counter() - self.compiling.seconds
         self.result = self.job.perform(self.strategy)
         seconds = time.perf_counter() - self.compiling.seconds - start

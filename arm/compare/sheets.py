@@ -95,7 +95,7 @@ def partitioners(study: Result) -> Sheet:
         sheet.append("There are no ratios, as no itemset is frequent. Lower --min-support.")
     if not study["faults"]:
         sheet.append(
-            "In every row, pass one missed none of Apriori's itemsets, and pass two gave exactly its itemsets and counts."
+            "In every row, pass one missed none of Apriori's itemsets, and pass two gave exactly Apriori's answer."
         )
     return sheet
 

@@ -6,13 +6,16 @@ the baskets depend on neither the number of cores nor the size of a chunk.
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+import numpy as np
 
 from arm.baskets import Baskets, Reading
 from arm.dependencies import require
 from arm.encoding import from_codes
 from arm.errors import LimitError, OptionError
+from arm.io.writing import replacing
+from arm.kernels.threads import in_threads, offsets_of
 from arm.query import cores
 from arm.thresholds import checked_whole
 
@@ -27,16 +30,11 @@ _BLOCK_ITEMS = 2**16  # a block's arrays stay in the processor's cache
 
 def generator(seed: int, *key: int) -> Any:
     """Return the NumPy generator for a seed: with no key the one that makes a model, with a number that block's."""
-    require("numpy", "Synthetic data")
-    import numpy as np
-
     return np.random.default_rng(np.random.SeedSequence(checked_whole("seed", seed, least=0), spawn_key=key))
 
 
 def stretch(draw: Draw, shape: str, *, start: int, baskets: int, items: int, length: int, seed: int) -> Baskets:
     """Draw `baskets` baskets of about `length` items each, from position `start` of the stream."""
-    import numpy as np
-
     start, baskets = checked_whole("start", start, least=0), checked_whole("baskets", baskets)
     if baskets * length > MOST_ITEMS:
         raise LimitError(
@@ -50,22 +48,11 @@ def stretch(draw: Draw, shape: str, *, start: int, baskets: int, items: int, len
         wanted = offsets[max(start - first, 0) : start + baskets - first + 1]
         return np.diff(wanted), codes[wanted[0] : wanted[-1]].astype(np.int32, copy=False)
 
-    with ThreadPoolExecutor(cores()) as pool:
-        lengths, codes = map(
-            np.concatenate, zip(*pool.map(block, range(start - start % size, start + baskets, size)), strict=True)
-        )
+    firsts = range(start - start % size, start + baskets, size)
+    lengths, codes = map(np.concatenate, zip(*in_threads(block, firsts, cores()), strict=True))
     drawn = from_codes(offsets_of(lengths), codes, range(items))
     summary = f"Synthetic {shape}, seed {seed}: {baskets:,} baskets over {len(drawn.labels):,} items."
     return Baskets(drawn.rows, drawn.labels, Reading(summary))
-
-
-def offsets_of(lengths: Any) -> Any:
-    """Return where each row starts, and where the last one ends."""
-    import numpy as np
-
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
 
 
 def chunks(shape: Callable[..., Baskets], baskets: int, size: int = 500_000, **settings: Any) -> Iterator[Baskets]:
@@ -84,8 +71,6 @@ def write(path: str | os.PathLike[str], baskets: Baskets | Iterable[Baskets], se
     require("pyarrow", "Writing baskets")
     import pyarrow as pa
     import pyarrow.compute as pc
-
-    from arm.io.writing import replacing
 
     def joined(offsets: Any, texts: Any, between: str) -> Any:
         return pc.binary_join(pa.LargeListArray.from_arrays(offsets, texts), pa.scalar(between, pa.large_string()))

@@ -5,9 +5,12 @@ The same arguments give the same baskets, and fewer baskets are the first of mor
 
 from typing import Any
 
+import numpy as np
+
 from arm.baskets import Baskets
-from arm.datasets.stream import generator, offsets_of, stretch
+from arm.datasets.stream import generator, stretch
 from arm.errors import LimitError
+from arm.kernels.threads import offsets_of
 from arm.thresholds import checked_whole
 
 LARGEST_SETTING = 10_000_000
@@ -46,8 +49,6 @@ def quest(
     )
     _checked(**{"patterns times pattern_length": patterns * pattern_length})
     model = generator(seed)
-    import numpy as np
-
     sizes = 1 + model.poisson(pattern_length - 1, patterns)
     firsts = offsets_of(sizes)
     members = _pattern_items(model, firsts, items)
@@ -93,8 +94,6 @@ def clicks(baskets: int = 100_000, *, items: int = 40_000, length: int = 8, seed
     """
     items, length = _checked(items=items, length=length)
     model = generator(seed)
-    import numpy as np
-
     pages = model.permutation(items).astype(np.int32)
     spread = 1.5
 
@@ -124,8 +123,6 @@ def dense(baskets: int = 70_000, *, attributes: int = 43, values: int = 3, seed:
     attributes, values = _checked(attributes=attributes, values=checked_whole("values", values, least=2))
     (items,) = _checked(**{"attributes times values": attributes * values})
     model = generator(seed)
-    import numpy as np
-
     # The rates are the same for every seed, so that a support means a job of about one size.
     rates = model.permutation(0.005 + 0.795 * np.linspace(0, 1, attributes) ** 2.5)
     noise = model.permutation(np.arange(attributes) % 3 == 0) / 5
