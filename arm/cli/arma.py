@@ -3,15 +3,14 @@
 On a small file this imports only light modules of the standard library.
 """
 
-import argparse
 import sys
 from collections.abc import Mapping, Sequence
-from typing import TextIO
+from typing import Any, TextIO
 
 from arm.api.mine import mine
 from arm.baskets import Origin
-from arm.cli import flags, terminal
-from arm.cli.running import Parser, check_output, guarded
+from arm.cli import terminal
+from arm.cli.running import check_output, guarded
 from arm.io.writing.arma import SPELLINGS, write_arma
 from arm.io.writing.files import is_stream
 from arm.io.writing.names import shown
@@ -31,23 +30,37 @@ an id, then its items. The output has a row per itemset, then a row per rule:
 @guarded
 def main(argv: Sequence[str] | None) -> int:
     """Run the command, and return its exit status."""
-    arguments = _parser().parse_args(argv)
-    support = checked_share("min_support", arguments.min_support, zero=False)
-    confidence = checked_share("min_confidence", arguments.min_confidence, zero=True)
-    check_output(arguments.output_filename, [arguments.input_filename])
-    keywords = flags.given(arguments, (*flags.READING, "miner", "abort_above", "memory"))
+    words = sys.argv[1:] if argv is None else argv
+    if len(words) == 4 and not any(word.startswith("-") for word in words):
+        _run(*words)  # setting up argparse would take a fifth of a small run
+    else:
+        _run(**{name: value for name, value in vars(_parser().parse_args(words)).items() if value is not None})
+    return 0
+
+
+def _run(
+    input_filename: str,
+    output_filename: str,
+    min_support: str,
+    min_confidence: str,
+    format: str = "arma",
+    **keywords: Any,
+) -> None:
+    support = checked_share("min_support", min_support, zero=False)
+    confidence = checked_share("min_confidence", min_confidence, zero=True)
+    check_output(output_filename, [input_filename])
     keywords.setdefault("layout", "arma")
     levels: list[Level] = []
-    trace = (lambda *level: levels.append(level)) if arguments.trace else None
+    trace = (lambda *level: levels.append(level)) if keywords.pop("trace", False) else None
     with terminal.progress() as progress:
-        itemsets = mine(arguments.input_filename, support, progress=progress, trace=trace, **keywords)
+        itemsets = mine(input_filename, support, progress=progress, trace=trace, **keywords)
         origin = itemsets.origin
         for notice in origin.reading.notices:
             terminal.say(notice)
-        rules = itemsets.rules(confidence, abort_above=arguments.abort_above, progress=progress)
-        write_arma(arguments.output_filename, [itemsets.table, rules.table], origin, arguments.format, progress)
-    if arguments.trace:
-        _print_trace(levels, origin, sys.stderr if is_stream(arguments.output_filename) else sys.stdout)
+        rules = itemsets.rules(confidence, abort_above=keywords.get("abort_above"), progress=progress)
+        write_arma(output_filename, [itemsets.table, rules.table], origin, format, progress)
+    if trace:
+        _print_trace(levels, origin, sys.stderr if is_stream(output_filename) else sys.stdout)
     if not itemsets:
         least = origin.query.min_count(origin.total)
         terminal.say(f"No item is in {least:,} of the {origin.total:,} baskets. Lower min_support.")
@@ -55,11 +68,12 @@ def main(argv: Sequence[str] | None) -> int:
         terminal.say("No two items are frequent together, so there is no rule. Lower min_support.")
     elif not rules:
         terminal.say(f"No rule reaches a confidence of {confidence:g}. Lower min_confidence.")
-    return 0
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = Parser(
+def _parser() -> Any:
+    from arm.cli import flags
+
+    parser = flags.Parser(
         usage="%(prog)s input_filename output_filename min_support min_confidence [flags]",
         description=_DESCRIPTION,
         epilog="example:\n  %(prog)s examples/baskets.csv out.csv 0.3 0.7",
@@ -70,9 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     add("min_support", help="the least share of baskets: above 0, at most 1")
     add("min_confidence", help="the least confidence of a rule: from 0 to 1")
     add("--trace", action="store_true", help="print each level's candidates and frequent itemsets")
-    add(
-        "--format", choices=SPELLINGS, default="arma", metavar="NAME", help="arma, or arma-compact: no spaces, and '=>'"
-    )
+    add("--format", choices=SPELLINGS, metavar="NAME", help="arma, or arma-compact: no spaces, and '=>'")
     add("--miner", metavar="NAME", help="such as apriori, eclat or fp-growth (default: auto)")
     flags.add_limits(add)
     flags.add_reading(parser)

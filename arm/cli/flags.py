@@ -1,9 +1,12 @@
-"""The flags that several commands share. Each is a keyword of the library, and `given` collects those in use."""
+"""The parser, and the flags that commands share. Each flag is a keyword of the library."""
 
 import argparse
 import re
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
+
+from arm.errors import OptionError, suggestion
 
 READING = ("layout", "basket", "item", "quantity", "header", "sep", "encoding", "sheet", "drop", "ignore_case")
 """The keywords of `arm.read`."""
@@ -11,6 +14,21 @@ READING = ("layout", "basket", "item", "quantity", "header", "sep", "encoding", 
 FILES = "baskets (files, a folder, or - for standard input), or a result saved as .parquet"
 MEMORY = "stream the input, within this much: 500MB"
 ITEMS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "ITEM"}
+
+
+class Parser(argparse.ArgumentParser):
+    """A parser whose errors are one short message, and whose description and examples keep their lines."""
+
+    def __init__(self, **settings: Any) -> None:
+        layout = partial(argparse.RawDescriptionHelpFormatter, max_help_position=28, width=80)
+        super().__init__(**dict[str, Any](formatter_class=layout, allow_abbrev=False) | settings)
+
+    def error(self, message: str) -> NoReturn:
+        if unknown := re.match(r"unrecognized arguments:.*? (--[^\s=]+)", message):
+            message = f"There is no flag {unknown[1]}.{suggestion(unknown[1], self._option_string_actions)}"
+        else:
+            message = f"{message[0].upper()}{message[1:].rstrip('.')}."
+        raise OptionError(f"{message} See: {self.prog} --help")
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,6 @@ from arm.api.mine import mine
 from arm.api.rules import Rules
 from arm.baskets import Baskets, Label, Reading
 from arm.cli import flags, ladder, sources, terminal
-from arm.cli.running import Parser
 from arm.dependencies import require
 from arm.errors import Error, LimitError, OptionError
 from arm.io.writing.names import shown, visible
@@ -66,7 +65,7 @@ def inspect(argv: Sequence[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = Parser(
+    parser = flags.Parser(
         prog="arm inspect",
         usage="%(prog)s FILE [flags]",
         description="Show how a file is read, its basket sizes and top items, and how many itemsets\n"

@@ -11,7 +11,7 @@ from arm.api.itemsets import Itemsets
 from arm.api.rules import Rules
 from arm.cli import flags, output, sources, terminal
 from arm.cli.finding import Finding, add_means, add_mining
-from arm.cli.running import Parser, check_output
+from arm.cli.running import check_output
 from arm.errors import OptionError
 from arm.io.writing import Listing
 from arm.io.writing.arma import write_arma
@@ -29,7 +29,7 @@ _ORDERS = {
 
 def itemsets(argv: Sequence[str]) -> int:
     """Find frequent itemsets."""
-    parser = Parser(
+    parser = flags.Parser(
         prog="arm itemsets",
         usage="%(prog)s FILE [flags]",
         description="Find the sets of items that are often in a basket together.",
@@ -162,7 +162,7 @@ def rule_parser(
     prog: str, description: str, *examples: str, usage: str = "%(prog)s FILE [flags]", **defaults: float
 ) -> argparse.ArgumentParser:
     """Return the start of a parser for a command that finds rules. `enough` of them end the search for a support."""
-    parser = Parser(prog=prog, usage=usage, description=description, epilog="\n  ".join(["examples:", *examples]))
+    parser = flags.Parser(prog=prog, usage=usage, description=description, epilog="\n  ".join(["examples:", *examples]))
     parser.set_defaults(**{"enough": 100, "usual_confidence": 0.5} | defaults)
     add_mining(parser, rules=True)
     return parser

@@ -1,40 +1,19 @@
-"""How every command starts and ends: its parser, its messages and its exit status."""
+"""How every command starts and ends: its messages, its exit status, and the check of its output."""
 
-import argparse
+import gc
 import io
 import os
-import re
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import wraps
-from typing import Any, NoReturn
 
 from arm.cli.terminal import say
-from arm.errors import Error, OptionError, suggestion
+from arm.errors import Error, OptionError
 from arm.io.writing.files import check_writable
 
 Command = Callable[[Sequence[str] | None], int]
-
-
-class Parser(argparse.ArgumentParser):
-    """A parser whose errors are one short message, and whose description and examples keep their lines."""
-
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**dict[str, Any](formatter_class=_formatter, allow_abbrev=False) | settings)
-
-    def error(self, message: str) -> NoReturn:
-        if unknown := re.match(r"unrecognized arguments:.*? (--[^\s=]+)", message):
-            message = f"There is no flag {unknown[1]}.{suggestion(unknown[1], self._option_string_actions)}"
-        else:
-            message = f"{message[0].upper()}{message[1:].rstrip('.')}."
-        raise OptionError(f"{message} See: {self.prog} --help")
-
-
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    # Left to find the width itself, argparse imports shutil and three compression modules on every run.
-    return argparse.RawDescriptionHelpFormatter(prog, max_help_position=28, width=80)
 
 
 def guarded(command: Command) -> Callable[..., int]:
@@ -64,6 +43,9 @@ def guarded(command: Command) -> Callable[..., int]:
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits
             return 0
+        finally:
+            if argv is None:  # the process ends here, so spare it a last search of every object for cycles
+                gc.freeze()
 
     return main
 

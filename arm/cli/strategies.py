@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from arm import registry
 from arm.cli import flags, terminal
-from arm.cli.running import Parser
 from arm.dependencies import install_command
 from arm.errors import StrategyError
 from arm.io.writing.names import visible
@@ -13,7 +12,7 @@ from arm.strategies import METHODS
 
 def strategies(argv: Sequence[str]) -> int:
     """List the strategies, by kind."""
-    parser = Parser(prog="arm strategies", description="List every strategy, built in or from another package.")
+    parser = flags.Parser(prog="arm strategies", description="List every strategy, built in or from another package.")
     parser.add_argument("kind", nargs="?", choices=METHODS, metavar="KIND", help=f"only one of: {', '.join(METHODS)}")
     wanted = parser.parse_args(argv).kind
     loaded = []
@@ -33,7 +32,7 @@ def strategies(argv: Sequence[str]) -> int:
 
 def check(argv: Sequence[str]) -> int:
     """Run the public checks on strategies. The status is 1 if any fails."""
-    parser = Parser(
+    parser = flags.Parser(
         prog="arm check",
         description="Test strategies on generated baskets. A failure shows the smallest baskets found.",
         epilog="examples:\n  arm check hash-tree\n  arm check my_counter.py:MyCounter --examples 500",

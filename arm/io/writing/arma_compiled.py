@@ -11,12 +11,11 @@ import numpy as np
 
 from arm.io.writing.arma import Format, Items, Ratio, four_decimals
 from arm.io.writing.names import utf8
-from arm.io.writing.threads import ahead
 from arm.kernels.pieces import STRIDE, concatenate
 
 _STEPS = 10_000
 _BLOCK_BYTES = 16 << 20
-_BLOCK_ROWS = 1 << 15
+_BLOCK_ROWS = 1 << 13  # their text stays in the processor's cache until it is written
 
 
 def compiled_blocks(format: Format) -> Iterator[tuple[int, Any]]:
@@ -51,7 +50,7 @@ def compiled_blocks(format: Format) -> Iterator[tuple[int, Any]]:
         text = np.empty(codes.shape[1] * widest + STRIDE, np.uint8)
         return codes.shape[1], text[: concatenate(text, codes, is_set, offsets, items, pool, starts)]
 
-    return ahead(block, range(0, format.length, size))
+    return map(block, range(0, format.length, size))
 
 
 def _numbers(rows: Any) -> Any:

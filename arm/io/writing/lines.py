@@ -14,7 +14,7 @@ from arm.io.writing.names import FORMULA, SEPARATOR, spelled, utf8, visible
 from arm.io.writing.threads import ahead
 from arm.query import Progress
 
-_BLOCK = 1 << 15
+_BLOCK = 1 << 14
 
 
 def write_csv(listing: Listing, file: BinaryIO, progress: Progress) -> None:
