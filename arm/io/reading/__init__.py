@@ -1,1 +1,35 @@
-"""From a user's input to baskets."""
+"""From a user's input to baskets.
+
+A format (`files`, `delimited`, `excel`, `records`, `research`, `objects`) presents the input as sheets. `layout`
+decides a plan from a `sample` of each. A loader (`plain` or `columnar`) follows the plan a block at a time, and
+`stream` joins the results.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from arm.baskets import Baskets
+from arm.io.reading.files import paths
+from arm.io.reading.layout import decide
+from arm.io.reading.options import LAYOUTS, checked
+from arm.io.reading.plan import Plan
+from arm.io.reading.stream import BLOCK_SIZE, Stream
+
+__all__ = ["LAYOUTS", "chunks", "paths", "plan_of"]
+
+
+def chunks(source: Any, budget_bytes: int | None, **keywords: Any) -> Iterator[Baskets]:
+    """Yield the baskets of `arm.read` in chunks, using about `budget_bytes` of memory at most, or in one for None.
+
+    Each chunk has labels of its own, and no basket is split. The last chunk carries the `Reading` of the whole.
+    An error may come after some chunks, when later rows contradict the first.
+    """
+    return Stream(source, checked(keywords), budget_bytes).chunks()
+
+
+def plan_of(table: Any, **keywords: Any) -> Plan:
+    """Return the layout and the columns that `arm.read` would choose for a table in memory."""
+    from arm.io.reading.objects import sheet
+
+    options = checked(keywords)
+    return decide(sheet(table, options, BLOCK_SIZE), options)

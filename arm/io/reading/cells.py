@@ -1,0 +1,84 @@
+"""What one cell says. Both loaders ask here, so they cannot disagree."""
+
+import re
+from typing import Any
+
+LISTS = (list, tuple, set, frozenset, dict)
+NULLS = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "NULL", "null", "\\N", "?"})
+"""How programs spell a missing value. As a product's name, each is kept."""
+TIME_OF_DAY = r"[T ]*\d\d?:\d\d.*"
+
+_FLAGS = dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "verdadero"], True)
+_FLAGS |= dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "-", "", "falsch", "faux", "falso"], False)
+_FLAGS |= dict.fromkeys(map(str.lower, NULLS), False)
+_NUMBER = r"([-+−(]?)[$€£]?([\d.,' \xa0\u202f]*\d\.?)(?:[eE][-+]?\d+)?([-)]?)"
+_DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?\b|\d\d?:\d\d"
+    r"|\d\d?[- ][A-Z][a-z]{2,8}[- ,]+\d\d|[A-Z][a-z]{2,8} \d\d?,? \d{4}"
+)
+
+
+def missing(value: Any) -> bool:
+    """Tell whether a typed value is None, NaN or one of pandas' own kinds of nothing."""
+    return value is None or type(value).__name__ == "NAType" or (not is_list(value) and bool(value != value))
+
+
+def is_list(value: Any) -> bool:
+    """Tell whether a typed value is a collection."""
+    return isinstance(value, LISTS) or getattr(value, "ndim", 0) > 0
+
+
+def text(value: Any) -> str:
+    """Return any cell as trimmed text, which is the form in which layouts are judged and keys compared.
+
+    >>> [text(value) for value in (" a ", None, float("nan"), 17850.0, ["x"])]
+    ['a', '', '', '17850', '[…]']
+    """
+    if isinstance(value, str):
+        return value.strip()
+    if is_list(value):
+        return "[…]"
+    if missing(value):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether text is a number, with either decimal mark."""
+    return cell.isdigit() or (not cell[:1].isalpha() and " " not in cell and re.fullmatch(_NUMBER, cell) is not None)
+
+
+def is_date(cell: str) -> bool:
+    """Tell whether text starts with a date or a time of day."""
+    return len(cell) > 4 and re.match(_DATE, cell) is not None
+
+
+def is_flag(cell: str) -> bool:
+    """Tell whether text spells yes, no or nothing."""
+    return cell.lower() in _FLAGS
+
+
+def positive(cell: str) -> bool | None:
+    """Tell whether text is a number above zero, or return None where it is no number. A unit may follow.
+
+    >>> [positive(cell) for cell in ("1,5", "0,00", "-2", "(2)", "2-", "3 kg", "many")]
+    [True, False, False, False, False, True, None]
+    """
+    number = re.fullmatch(_NUMBER + r"(?: ?[^\W\d]+\.?)?", cell)
+    return number and number[1] in ("", "+") and not number[3] and bool(number[2].strip("0.,' \xa0\u202f"))
+
+
+def present(value: Any) -> bool | None:
+    """Tell whether a cell of a one-hot table says that its item is there, or return None where it says neither."""
+    cell = text(value).lower()
+    return _FLAGS[cell] if cell in _FLAGS else positive(cell)
+
+
+def returned(value: Any) -> bool:
+    """Tell whether a quantity is zero or less. A blank one is not."""
+    return positive(text(value)) is False
+
+
+def day(value: Any) -> str:
+    """Return a date without its time of day."""
+    return re.sub(TIME_OF_DAY, "", text(value))

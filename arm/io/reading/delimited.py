@@ -1,0 +1,162 @@
+"""Delimited text: finding the separator, and cutting the text into blocks of whole rows."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from io import StringIO
+from itertools import chain
+from typing import IO, Any
+
+from arm.errors import ReadError
+from arm.io.reading.layout import ambiguous
+from arm.io.reading.listed import bracketed
+from arm.io.reading.options import SPACES, Options
+from arm.io.reading.plan import SAMPLE_ROWS, Plan, Sheet, Text
+
+_WHOLE_LINES = "\n"
+_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", SPACES: "spaces", _WHOLE_LINES: "lines"}
+
+
+def delimited(name: str, head: str, file: IO[str], options: Options, block_size: int) -> Sheet:
+    """Describe a text file, of which the whole lines in `head` have been read already."""
+    declared = re.match(r'"?sep=([^"\n])"?[,;\t]*\n', head) if head.startswith(("sep=", '"sep=')) else None
+    head = head[declared.end() :] if declared else head
+    sep = options.sep or (declared[1] if declared else _separator(name, head, options))
+    parser = _Parser(name, sep, file, first_line=2 if declared else 1)
+    rows = parser.rows(head)
+    if sep == SPACES:
+        refuse_other_spmf(name, rows)
+
+    def blocks(plan: Plan) -> Iterator[Any]:
+        yield rows[plan.skip :]
+        parser.line += head.count("\n")
+        while lines := whole_lines(file, block_size):
+            yield Text(lines, sep, partial(parser.rows, lines))
+            parser.line += lines.count("\n")
+
+    form = f"text in {_NAMES[sep]}" if sep == _WHOLE_LINES else f"text with {_NAMES.get(sep, repr(sep))}"
+    return Sheet(name, form, rows[:SAMPLE_ROWS], blocks, lean="basket" if sep == SPACES else None)
+
+
+def whole_lines(file: IO[str], size: int) -> str:
+    """Read about `size` characters, up to the end of a line. Files that were joined have a BOM in the middle."""
+    while lines := file.read(size) + file.readline():
+        if lines := lines.replace("\ufeff", ""):
+            return lines if lines.endswith("\n") else lines + "\n"
+    return ""
+
+
+def refuse_other_spmf(name: str, rows: list[list[str]]) -> None:
+    """Stop at SPMF's formats for sequences and utilities, which look much like its format for baskets."""
+    row = next((row for row in rows[:SAMPLE_ROWS] if row and row[0].split(":")[0].isdigit()), None)
+    if row and (row[-2:] == ["-1", "-2"] or "#SUP:" in row or re.fullmatch(r"[\d ]+:\d+:[\d ]+", " ".join(row))):
+        raise ReadError(
+            f"{name} holds sequences, utilities or results in SPMF's format, not baskets: {' '.join(row)[:60]!r}. "
+            "Give a file with only the items of one basket on each line."
+        )
+
+
+def _separator(name: str, head: str, options: Options) -> str:
+    lines = [line for line in head.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
+    if lines and all(bracketed(line.strip()) for line in lines[len(lines) > 1 :]):
+        return _WHOLE_LINES
+    quoted = '"' in head
+    bare = [re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*"', "_", line) for line in lines] if quoted else lines
+    counts = {sep: [line.count(sep) for line in bare] for sep in "\t;,|" if sep in head}
+    if "\t" in counts:  # tabs may only be white space around cells
+        counts["\t"] = [re.sub(r"[ \t]*([,;])[ \t]*", r"\1", line.lstrip()).count("\t") for line in bare]
+        if not any(counts["\t"]) or not any("\t" in line.strip() for line in bare):
+            counts["\t"] = [0]
+        elif sum(map(bool, counts["\t"])) * 2 > len(bare):
+            counts["\t"] = [line.count("\t") for line in bare]
+    reach = {sep: sum(map(bool, found)) for sep, found in counts.items()}
+    most = max(reach.values(), default=0)
+    spaced = [line.split() for line in lines if " " in line.strip() and line[0] not in "#%"]
+    if spaced and most * 20 < len(spaced) and (not quoted or any(" " in line.strip() for line in bare)):
+        return _spaces(name, spaced, options)
+    rivals = [sep for sep in reach if most and 3 * reach[sep] >= most]
+    if len(rivals) < 2:
+        return rivals[0] if rivals else ","
+    # The right separator makes a table's rows equally long, its header included. Among ragged rows, it is the one
+    # that follows the id, or that leaves fewer distinct cells.
+    steady = {sep: max(Counter(filter(None, counts[sep])).values()) for sep in rivals}
+    if max(steady.values()) >= 0.8 * len(lines) and len(lines) > 2:
+        best = max(rivals, key=steady.__getitem__)
+        if best != "," or not any(_decimal_commas(sep, bare) for sep in rivals if sep != ","):
+            return best
+    after_id = Counter(found[1] for line in lines if (found := re.match(r'\s*"?[#\w-]*\d"? *([\t;,|])', line)))
+    if after_id and 2 * max(after_id.values()) > len(lines):
+        return max(rivals, key=after_id.__getitem__)
+
+    def variety(sep: str) -> float:
+        cells = [cell.strip() for line in bare for cell in line.split(sep)]
+        return len(set(cells)) / len(cells) + (sep == "," and all(", " in line for line in bare if "," in line))
+
+    return min(rivals, key=variety)
+
+
+def _decimal_commas(sep: str, lines: list[str]) -> bool:
+    """Tell whether the commas are rather part of the cells that `sep` parts, as in "1;milk, whole;1,50"."""
+    return all(re.match(rf"[^,]*{re.escape(sep)}", line) for line in lines if "," in line and sep in line) and (
+        sum(sep in line for line in lines) >= 0.8 * len(lines)
+    )
+
+
+def _spaces(name: str, spaced: list[list[str]], options: Options) -> str:
+    """Choose between items that are parted by spaces and one item, of several words, on each line."""
+    coded = sum(any(map(str.isdigit, row[0])) or len(row[0]) == 1 for row in spaced) >= 0.8 * len(spaced)
+    if coded or not name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+        return SPACES
+    if options.layout == "list" or len(spaced) == 1:
+        return ","
+    choices = [("--sep space", "each word is an item"), ("--sep ,", "each line is one item")]
+    raise ambiguous(f"{name} has spaces, but no commas, semicolons or tabs", choices)
+
+
+class _Parser:
+    """Parses blocks of lines with `csv`. A quoted cell that runs past its block is completed from the file."""
+
+    def __init__(self, name: str, sep: str, file: IO[str], first_line: int) -> None:
+        self.name = name
+        self.sep = sep
+        self.file = file
+        self.line = first_line
+
+    def rows(self, block: str) -> list[list[str]]:
+        lines = block.split("\n")[:-1]
+        if '"' not in block or len(self.sep) > 1 or self.sep == _WHOLE_LINES:
+            return [line.split(None if self.sep == SPACES else self.sep) for line in lines]
+        rows: list[list[str]] = []
+        taken: list[str] = []
+        reader = self._reader(self._noting(chain(StringIO(block), iter(self.file.readline, "")), taken))
+        try:
+            while reader.line_num < len(lines):
+                rows.append(next(reader))
+                if len(taken) > 1 or (rows[-1] and rows[-1][-1].endswith("\n")):
+                    self._check_quotes(taken, rows)
+                taken.clear()
+        except csv.Error:
+            raise ReadError(
+                f"{self.name}, line {self.line + reader.line_num - len(taken)}: a quote opens a cell and is not closed "
+                f"where the cell ends: {taken[0].strip()[:80]!r}. Remove the quote, or close it."
+            ) from None
+        self.line += reader.line_num - len(lines)
+        return rows
+
+    def _reader(self, lines: Iterable[str], *, strict: bool = False) -> Any:
+        return csv.reader(lines, delimiter=self.sep, skipinitialspace=True, strict=strict)
+
+    @staticmethod
+    def _noting(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    def _check_quotes(self, lines: list[str], rows: list[list[str]]) -> None:
+        """Raise csv.Error where the last row spans these lines only because a stray quote has swallowed rows."""
+        next(self._reader(lines, strict=True))
+        narrowest = min((len(row) for row in rows[-20:-1] if len(row) > 1), default=len(rows[-1]))
+        if all(line.count(self.sep) >= max(1, narrowest - 1) for line in lines):
+            raise csv.Error

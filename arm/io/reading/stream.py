@@ -1,0 +1,189 @@
+"""The way from a source to baskets: sheets, a plan for each, batches, and chunks. `arm.read` asks for one chunk."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
+from typing import Any
+
+from arm import engine
+from arm.baskets import Baskets, Reading
+from arm.dependencies import installed
+from arm.encoding import from_codes
+from arm.errors import Error, ReadError
+from arm.io.reading.account import Account
+from arm.io.reading.files import opened, paths
+from arm.io.reading.labels import Codebook
+from arm.io.reading.layout import Ambiguous, decide
+from arm.io.reading.options import Options
+from arm.io.reading.plain import PlainLoader
+from arm.io.reading.plan import Batch, Coded, Plan, Sheet, Text
+
+BLOCK_SIZE = 1 << 22
+"""The characters of text that are parsed at a time."""
+COLUMNAR_FROM = 1 << 16
+"""The least block that repays Arrow's overhead."""
+
+_WORK_PER_CHARACTER = 0.1
+_BYTES_PER_CHARACTER = 80
+_BYTES_PER_CODE = 48
+
+
+class Stream:
+    """One reading of one source. With a `budget` of bytes, its baskets come in chunks that keep within it."""
+
+    def __init__(self, source: Any, options: Options, budget: int | None = None) -> None:
+        self.source = source
+        self.options = options
+        self.budget = budget
+        self.block_size = (
+            BLOCK_SIZE if budget is None else max(1 << 12, min(BLOCK_SIZE, budget // _BYTES_PER_CHARACTER))
+        )
+        self.book = Codebook(options)
+        self.account = Account(budget and max(1000, budget // 400))
+        self.files = paths(source)
+
+    def chunks(self) -> Iterator[Baskets]:
+        """Yield the baskets. There is always a last chunk, and it carries the account of the whole reading."""
+        if not self.files and not hasattr(self.source, "read"):
+            from arm.io.reading.objects import ready
+
+            if found := ready(self.source, self.options):
+                yield self._at_once(*found)
+                return
+        held: list[Batch] = []
+        weight = 0
+        for batch in self._baskets():
+            if self.budget is not None and weight and weight + _weight(batch) > self.budget // 2:
+                yield self._packed(held)
+                weight = 0
+            held.append(batch)
+            weight += _weight(batch)
+            self.account.baskets += len(batch.sizes)
+            self.account.items += len(batch.codes)
+            del batch
+        if not self.account.baskets and (self.files or hasattr(self.source, "read")):
+            raise self._empty()
+        last = self._packed(held)
+        labels = last.labels if self.budget is None else self.book.labels
+        last.reading = self.account.reading(self.book.notices(labels))
+        yield last
+
+    def _at_once(self, coded: Coded, form: str) -> Baskets:
+        baskets = from_codes(coded.offsets, coded.codes, self.book.relabelled(coded.values))
+        dropped = f"; left out {', '.join(map(str, self.options.drop))}" if self.options.drop else ""
+        baskets.reading = Reading(f"Read {form}{dropped}.", tuple(self.book.notices(baskets.labels)))
+        return baskets
+
+    def _empty(self) -> ReadError:
+        name = self.account.sources[0] if self.account.sources else self.files[0] if self.files else "The input"
+        name = "Standard input" if name == "-" else name
+        if any(self.account.left_out.values()):
+            return ReadError(
+                f"{name} has no baskets left. {self.account.reading([]).summary} Check the columns and --drop."
+            )
+        return ReadError(f"{name} has no baskets. Give a file with a row of items for each basket.")
+
+    def _baskets(self) -> Iterator[Batch]:
+        batches = self._batches()
+        try:
+            first = next(batches, None)
+            if first is None or first.sizes is not None:
+                yield from chain([first] if first else [], batches)
+                return
+            from arm.io.reading.grouping import grouped
+
+            for group in grouped(chain([first], batches), self.budget and self.budget // 3):
+                self.account.mixed += group.mixed
+                yield group.batch
+                del group
+        finally:
+            batches.close()
+
+    def _batches(self) -> Any:
+        if not self.files and not hasattr(self.source, "read"):
+            from arm.io.reading.objects import sheet
+
+            yield from self._loaded(sheet(self.source, self.options, self.block_size))
+            return
+        for file in self.files or [self.source]:
+            with opened(file, self.options, self.block_size) as sheets:
+                for each in sheets:
+                    yield from self._loaded(each)
+
+    def _plan(self, sheet: Sheet) -> Plan:
+        """Plan for a sheet. A later one must be of the first one's kind, whose plan settles what is in doubt."""
+        if not self.account.sources:
+            return decide(sheet, self.options)
+        first = self.account.plan
+        like_first = self.options._replace(layout=first.layout)
+        if first.layout in ("long", "list"):
+            basket, item = (tuple(map(first.name, columns)) for columns in (first.basket, first.items))
+            plan = decide(sheet, like_first._replace(basket=basket, item=item))
+            witnesses = first.witnesses if plan.names == first.names else ()
+            return plan._replace(witnesses=witnesses, mark=first.mark if plan.mark == "," else plan.mark)
+        try:
+            plan = decide(sheet, self.options)
+        except Ambiguous:
+            return decide(sheet, like_first)
+        if plan.layout != first.layout and (plan.names != first.names or len(sheet.sample) > 20):
+            raise ReadError(
+                f"{sheet.name} has the {plan.layout} layout, but {self.account.sources[0]} has {first.layout}. "
+                "Read files of one kind together, or give one --layout for all."
+            )
+        return plan if plan.layout == first.layout else decide(sheet, like_first)
+
+    def _loaded(self, sheet: Sheet) -> Iterator[Batch]:
+        if not sheet.sample or (sheet.names is not None and not sheet.names):
+            return
+        plan = self._plan(sheet)
+        self.account.begin(sheet, plan)
+        plain = PlainLoader(sheet, plan, self.book, self.account.left_out)
+        single = plan.layout == "id-basket"
+        for block in sheet.blocks(plan):
+            batch = self._batch(plain, block)
+            del block
+            if plan.layout == "long" and batch.witnesses is None and (len(self.files) > 1 or self.account.sources[1:]):
+                number = 0 if self.account.plan.witnesses else len(self.account.sources)
+                batch = batch._replace(witnesses=array("i", [number]) * len(batch.codes) if number else None)
+            if plan.assumed and batch.keys is not None:
+                self.account.add_ids(batch.keys)
+                single = single and len(batch.codes) == len(batch.sizes)
+                batch = batch._replace(keys=None)
+            yield batch
+        self.account.end(sheet, single=single)
+
+    def _batch(self, plain: PlainLoader, block: Any) -> Batch:
+        if isinstance(block, list):
+            return plain.batch(block)
+        if isinstance(block, Text) and not self._worth_arrow(block):
+            return plain.batch(block.rows())
+        import numpy as np
+
+        if isinstance(block, Coded):
+            codes = np.fromiter(map(self.book.__getitem__, block.values), np.int32)[np.asarray(block.codes)]
+            return Batch(codes, np.diff(block.offsets).astype(np.int32))
+        from arm.io.reading.columnar import ColumnarLoader
+
+        loader = ColumnarLoader(plain)
+        return loader.text(block) if isinstance(block, Text) else loader.table(block)
+
+    def _worth_arrow(self, block: Text) -> bool:
+        size = len(block.lines)
+        return size >= COLUMNAR_FROM and engine.compiled(_WORK_PER_CHARACTER * size) and installed("pyarrow")
+
+    def _packed(self, batches: list[Batch]) -> Baskets:
+        """Join batches into baskets, and empty the list."""
+        if all(isinstance(batch.sizes, array) for batch in batches):
+            offsets: Any = array("q", accumulate(chain.from_iterable(batch.sizes for batch in batches), initial=0))
+            codes: Any = array("i", b"".join(batch.codes for batch in batches))
+        else:
+            import numpy as np
+
+            offsets = np.cumsum(np.concatenate([[0], *(np.asarray(batch.sizes) for batch in batches)]), dtype=np.int64)
+            codes = np.concatenate([np.asarray(batch.codes) for batch in batches])
+        batches.clear()
+        return from_codes(offsets, codes, self.book.labels)
+
+
+def _weight(batch: Batch) -> int:
+    return _BYTES_PER_CODE * (len(batch.codes) + 2 * len(batch.sizes))
