@@ -19,23 +19,31 @@ def drawn(**arguments: SearchStrategy[Any]) -> SearchStrategy[Case]:
     return st.tuples(*arguments.values()).map(lambda values: dict(zip(arguments, values, strict=True)))
 
 
-def _itemset(mask: int) -> Itemset:
+def _of_bits(mask: int) -> Itemset:
     return tuple(item for bit, item in enumerate(ITEMS) if mask >> bit & 1)
 
 
-_masks = st.integers(0, 2 ** len(ITEMS) - 1)
-baskets = st.lists(_masks.map(_itemset), max_size=14)
-candidates = st.lists(_masks.filter(bool).map(_itemset), max_size=10)
+def _itemsets(shortest: int) -> SearchStrategy[Itemset]:
+    return st.sets(st.sampled_from(ITEMS), min_size=shortest).map(lambda items: tuple(sorted(items)))
+
+
+# Left alone, hypothesis draws so few and so short baskets that most answers are empty.
+baskets = st.one_of(
+    st.lists(_itemsets(0), max_size=14),
+    st.lists(_itemsets(1), min_size=4, max_size=14),
+    st.lists(_itemsets(3), min_size=3, max_size=14),
+)
+candidates = st.lists(_itemsets(1), max_size=10)
 border_baskets = (
     st.sampled_from(WORD_BORDERS)
     .flatmap(lambda total: st.binary(min_size=total, max_size=total))
-    .map(lambda masks: [_itemset(mask) for mask in masks])
+    .map(lambda masks: [_of_bits(mask) for mask in masks])
 )
 """As many baskets as just fill, or just overflow, the words of a bitmap."""
 
 # Small fractions often tie with a count among few baskets.
-supports = st.sampled_from([1, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 7, 1 / 10, 2 / 3, 2 / 5, 3 / 10, 0.01]).map(float)
-confidences = st.sampled_from([0, 1, 1 / 2, 1 / 3, 2 / 3, 3 / 4, 3 / 5, 4 / 5, 5 / 7]).map(float)
+supports = st.sampled_from([0.1, 0.01, 1 / 7, 0.2, 0.25, 0.3, 1 / 3, 0.4, 0.5, 2 / 3, 1.0])
+confidences = st.sampled_from([0.5, 0.0, 1 / 3, 0.6, 2 / 3, 5 / 7, 0.75, 0.8, 1.0])
 partitions = st.integers(1, 4) | st.integers(1, 20)
 seeds = st.integers(0, 2**32 - 1)
 
@@ -52,7 +60,7 @@ rule_queries = st.builds(
 @st.composite
 def queries(draw: st.DrawFn, only: Any = None, top: bool = False) -> Query:
     """Draw a query with lengths. With `top` it may have no threshold, unless it asks for maximal itemsets."""
-    shortest = draw(st.just(1) | st.integers(1, 3))
+    shortest = draw(st.integers(1, 3))
     longest = draw(st.none() | st.integers(shortest, 4))
     only = draw(st.sampled_from([None, "closed", "maximal"])) if top else only
     support = draw(supports | st.just(0.0) if top and only != "maximal" else supports)

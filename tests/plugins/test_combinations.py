@@ -83,12 +83,12 @@ def labelled_rules(rules):
     return [tuple(tuple(labels[item] for item in side) for side in rule) for rule in rules.table]
 
 
-@pytest.mark.parametrize("plain_steps", [0, 1, 2, 3, 4, 6, 10**6])
+@pytest.mark.parametrize("plain_steps", [0, 2, 3, 4, 5, 7, 10**6])
 @given(some_items, cases.any_queries, cases.confidences)
 def test_default_settings_match_mlxtend_wherever_the_kernels_take_over(plain_steps, baskets, query, confidence):
-    choices = chain(repeat(False, plain_steps), repeat(True))
+    choices = chain(repeat(True, plain_steps), repeat(False))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine, "compiled", lambda work: next(choices))
+        patch.setattr(engine, "spend", lambda work: next(choices))
         itemsets = arm.mine(baskets, **query._replace(min_support=query.min_support or None)._asdict())
         rules = itemsets.rules(confidence)
     assert list(itemsets) == MLXTEND.itemsets(baskets, query)

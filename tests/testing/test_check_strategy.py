@@ -137,7 +137,7 @@ def test_failure_shows_the_shrunk_baskets(capsys):
         "The miner 'broken' fails this check: Frequent itemsets and their counts match mlxtend.",
         "With",
         "    baskets = [(0, 1, 2)]",
-        f"    query = {Query(1.0)}",
+        f"    query = {Query(0.1)}",
         "there is",
         "    missing (itemset, count): ((0, 1, 2), 1)",
     ]
