@@ -63,4 +63,4 @@ def baskets_of(data: Any, seed: int, **reading: Any) -> Baskets:
 
 def described(baskets: Baskets) -> str:
     """Say in a line what the data is, and whether it is synthetic."""
-    return baskets.reading.summary or f"{len(baskets):,} baskets over {len(baskets.labels):,} items."
+    return f"{baskets.reading.summary} {len(baskets):,} baskets over {len(baskets.labels):,} items.".lstrip()

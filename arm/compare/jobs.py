@@ -32,9 +32,9 @@ class Job:
         """Do the part that is timed, and return the answer."""
         return find_itemsets(strategy, self.baskets, self.query, self.run)
 
-    def entries(self, answer: Any) -> Iterable[tuple[Any, Any]]:
+    def entries(self, answer: Iterable[Any]) -> Iterable[tuple[Any, Any]]:
         """Give the entries of an answer, in the standard order."""
-        return iter(answer)
+        return answer
 
     def spelled(self, entry: tuple[Any, Any], labels: Sequence[Label]) -> str:
         """Spell an entry for a message."""
@@ -79,7 +79,7 @@ class Counting(Job):
             count = strategy.index(self.baskets)
             return array("q", chain.from_iterable(count(list(level)) for level in self.levels))
 
-    def entries(self, answer: Any) -> Iterable[tuple[Any, Any]]:
+    def entries(self, answer: Iterable[Any]) -> Iterable[tuple[Any, Any]]:
         return zip(chain(*self.levels, [()]), answer, strict=False)  # a count too many is that of no itemset
 
 

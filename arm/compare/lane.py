@@ -10,11 +10,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import psutil
 
 _POLL = 0.05
+_FAREWELL = 3
 _COMPILE_ALLOWANCE = 600
 _START = "import sys; sys.path[:] = sys.argv[1:]; from arm.compare.runner import serve; serve()"
 
@@ -39,8 +41,16 @@ class Lane:
         self.own_peak = self.others_peak = 0
         self.started: set[psutil.Process] = set()
         self.replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
-        command = [sys.executable, "-c", _START, *map(str, sys.path)]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        self.scratch = TemporaryDirectory(prefix="arm-race-", ignore_cleanup_errors=True)
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", _START, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"TMPDIR": self.scratch.name},  # a strategy that is stopped cannot tidy up
+            start_new_session=True,
+        )
+        assert self.process.stdin
+        self.requests = self.process.stdin
         self.watched = psutil.Process(self.process.pid)
         threading.Thread(target=self._listen, args=(self.process.stdout,), daemon=True).start()
 
@@ -49,27 +59,32 @@ class Lane:
 
     def __exit__(self, *error: object) -> None:
         self._look()
+        try:  # first ask, so that a helper such as Spark's JVM can remove its own files
+            self._signal(signal.SIGTERM)
+            deadline = time.monotonic() + _FAREWELL
+            while any(map(_resident, self.started)) and time.monotonic() < deadline:
+                time.sleep(_POLL / 5)
+        finally:
+            self._signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+            self.process.wait()
+            self.scratch.cleanup()
+            with suppress(OSError):
+                self.requests.close()
+
+    def _signal(self, number: int) -> None:
         # The group holds the processes whose parent has gone, and `started` those that have left the group.
         with suppress(AttributeError, OSError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+            os.killpg(self.process.pid, number)
         for process in (self.watched, *self.started):
             with suppress(psutil.Error):
-                process.kill()
-        self.process.wait()
-        with suppress(OSError):
-            self._requests.close()
-
-    @property
-    def _requests(self) -> IO[bytes]:
-        assert self.process.stdin
-        return self.process.stdin
+                process.send_signal(number)
 
     def call(self, method: str, *arguments: Any, seconds: float, grace: float = 0) -> Any:
         """Call a method of the runner, which has this many seconds and the grace, compiling aside."""
         self.own_peak = self.others_peak = 0
         with suppress(OSError):  # the process has died, which the loop reports
-            pickle.dump((method, arguments), self._requests)
-            self._requests.flush()
+            pickle.dump((method, arguments), self.requests)
+            self.requests.flush()
         left = {False: seconds + grace, True: _COMPILE_ALLOWANCE}
         compiling = False
         while min(left.values()) > 0:

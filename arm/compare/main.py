@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from arm.cli.flags import READING, add_reading, given, share, whole
-from arm.cli.running import Parser, check_output, guarded
+from arm.cli.flags import READING, Parser, add_reading, given, share, whole
+from arm.cli.running import check_output, guarded
 from arm.cli.terminal import progress, say
 from arm.compare import output, plots, sheets
 from arm.compare.generators import generator_study

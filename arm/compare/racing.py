@@ -22,8 +22,8 @@ from arm.thresholds import checked_share, checked_whole
 if TYPE_CHECKING:
     from arm.compare.jobs import Job
 
-_MOST_RUNS = 5
-_ENOUGH_SECONDS = 2.0  # once the timed runs add up to this, another would tell little
+_MOST_RUNS = 20
+_ENOUGH_SECONDS = 1.0  # once the timed runs add up to this, another would tell little
 _WARM_UP_GRACE = 3.0  # for the imports of a first run
 _CHORE_SECONDS = 120.0  # for what is not raced: starting, loading, sending the answer
 
@@ -88,7 +88,7 @@ def race(
     baskets = baskets_of(data, seed)
     job, task = _job(kind, baskets, query, run, rule_query, parts, seed)
     judge = _Judge(job, baskets)
-    rows = [
+    rows: list[Result] = [
         {"strategy": name} | _entry(spec, job, judge, timeout, partial(report, f"Racing {name}", place, len(specs)))
         for place, (name, spec) in enumerate(specs.items())
     ]

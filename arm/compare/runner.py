@@ -26,7 +26,7 @@ from arm.errors import Error, LimitError
 Send = Callable[[str, Any], None]
 
 
-class Compiling(event.Listener):
+class Compiling(event.Listener):  # type: ignore[misc]
     """Adds up the time that Numba takes to compile, or to load from its cache, on any thread."""
 
     def __init__(self, send: Send) -> None:

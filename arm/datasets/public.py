@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 import arm
-from arm.baskets import Baskets
+from arm.baskets import Baskets, Reading
 from arm.dependencies import require
 from arm.errors import ReadError
 from arm.notices import notify
@@ -24,7 +24,10 @@ def groceries(**reading: Any) -> Baskets:
     Hahsler, Hornik and Reutterer (2006), "Implications of probabilistic data modeling for mining association rules";
     published in the R package arules.
     """
-    return arm.read(fetch("groceries.csv", GROCERIES_URL, GROCERIES_SHA256), **{"layout": "basket"} | reading)
+    baskets = arm.read(fetch("groceries.csv", GROCERIES_URL, GROCERIES_SHA256), **{"layout": "basket"} | reading)
+    if reading:  # the reader's own summary says what the keywords did
+        return baskets
+    return Baskets(baskets.rows, baskets.labels, Reading("Groceries (Hahsler, Hornik and Reutterer, 2006)."))
 
 
 def fetch(name: str, url: str, sha256: str) -> str:

@@ -5,6 +5,7 @@ the baskets depend on neither the number of cores nor the size of a chunk.
 """
 
 import os
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -15,15 +16,15 @@ from arm.dependencies import require
 from arm.encoding import from_codes
 from arm.errors import LimitError, OptionError
 from arm.io.writing import replacing
-from arm.kernels.threads import in_threads, offsets_of
+from arm.kernels.threads import offsets_of, pool
 from arm.query import cores
 from arm.thresholds import checked_whole
 
 Draw = Callable[[Any, int], tuple[Any, Any]]
 """From a NumPy generator and a number of baskets, gives their offsets and their items, in any order, with repeats."""
 
-MOST_ITEMS = 2**31
-"""The most items, over all of its baskets, that one call may draw. They take 16 GB on the way."""
+MOST_ITEMS = 10**9
+"""The most items, over all of its baskets, that one call may draw."""
 
 _BLOCK_ITEMS = 2**16  # a block's arrays stay in the processor's cache
 
@@ -46,13 +47,14 @@ def stretch(draw: Draw, shape: str, *, start: int, baskets: int, items: int, len
     def block(first: int) -> tuple[Any, Any]:
         offsets, codes = draw(generator(seed, first // size), size)
         wanted = offsets[max(start - first, 0) : start + baskets - first + 1]
-        return np.diff(wanted), codes[wanted[0] : wanted[-1]].astype(np.int32, copy=False)
+        return np.diff(wanted), codes[wanted[0] : wanted[-1]]
 
-    firsts = range(start - start % size, start + baskets, size)
-    lengths, codes = map(np.concatenate, zip(*in_threads(block, firsts, cores()), strict=True))
-    drawn = from_codes(offsets_of(lengths), codes, range(items))
-    summary = f"Synthetic {shape}, seed {seed}: {baskets:,} baskets over {len(drawn.labels):,} items."
-    return Baskets(drawn.rows, drawn.labels, Reading(summary))
+    lengths, codes = array("i"), array("i")  # these grow in place, so a block can be freed as soon as it is drawn
+    for parts in pool(cores()).map(block, range(start - start % size, start + baskets, size)):
+        for whole, part in zip((lengths, codes), parts, strict=True):
+            whole.frombytes(part.astype(np.int32, copy=False).tobytes())
+    drawn = from_codes(offsets_of(np.asarray(lengths)), codes, range(items))
+    return Baskets(drawn.rows, drawn.labels, Reading(f"Synthetic {shape}, seed {seed}."))
 
 
 def chunks(shape: Callable[..., Baskets], baskets: int, size: int = 500_000, **settings: Any) -> Iterator[Baskets]:

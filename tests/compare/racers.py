@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -14,13 +15,14 @@ from arm.plugins.miners.apriori import Apriori
 
 
 class Hangs(Apriori):
-    """Starts two processes, one of them outside its group, and notes all three ids in the working folder."""
+    """Starts two processes, one of them outside its group, and a temporary folder. Notes them in the working folder."""
 
     name = "hangs"
 
     def mine(self, baskets, query, run):
         sleep = [sys.executable, "-c", "import time; time.sleep(60)"]
         children = [subprocess.Popen(sleep, start_new_session=apart) for apart in (False, True)]
+        Path("scratch").write_text(tempfile.mkdtemp())
         Path("draft").write_text(" ".join(map(str, [os.getpid(), *(child.pid for child in children)])))
         Path("draft").rename("pids")
         time.sleep(60)

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -93,15 +94,18 @@ def test_ratios_are_to_the_fastest_right_answer(rows):
     assert rows["wrong-later"]["ratio"] is None
 
 
-def test_a_strategy_that_hangs_leaves_no_process(result, folder):
+def test_a_strategy_that_hangs_leaves_no_process_and_no_temporary_file(result, folder):
     assert all_ended(folder)
+    assert not Path((folder / "scratch").read_text()).exists()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_race_that_is_stopped_leaves_no_process(tmp_path, stop):
     (tmp_path / "data.csv").write_text("1,a,b\n2,a\n")
     command = [sys.executable, "-m", "arm.compare", "--strategy", racer("Hangs"), "--data", "data.csv"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE, text=True
+    ) as process:
         started = soon((tmp_path / "pids").exists)
         process.send_signal(stop)
         assert started and all_ended(tmp_path)
