@@ -118,6 +118,7 @@ def _parser() -> Parser:
     add("--timeout", metavar="SECONDS", type=float, help="the budget for one run (default: 60)")
     add("--workers", metavar="N", type=whole, help="the cores to use (default: all)")
     add("--max-length", metavar="N", type=whole, help="the most items in an itemset")
+    add("--top", metavar="N", type=whole, help="only the N most frequent itemsets")
     add("--only", metavar="WHICH", help="closed or maximal")
     add("--min-confidence", metavar="C", type=share, help="for rule finders (default: 0.5)")
     add("--max-consequent", metavar="N", type=whole, help="for rule finders: the most items on the right")

@@ -29,6 +29,7 @@ _CHORE_SECONDS = 120.0  # for what is not raced: starting, loading, sending the 
 
 _KINDS_OF = {
     "only": ("miner", "executor", "finder"),
+    "top": ("miner", "executor", "finder"),
     "min_confidence": ("finder",),
     "max_consequent": ("finder",),
     "partitions": ("executor",),
@@ -39,7 +40,8 @@ def race(
     strategies: Any,
     data: Any = None,
     *,
-    min_support: float = DEFAULT_SUPPORT,
+    min_support: float | None = None,
+    top: int | None = None,
     max_length: int | None = None,
     only: Only | None = None,
     min_confidence: float | None = None,
@@ -58,8 +60,8 @@ def race(
 
     Parameters
     ----------
-    min_support, max_length, only, seed, workers, abort_above
-        As in `arm.mine`.
+    min_support, top, max_length, only, seed, workers, abort_above
+        As in `arm.mine`. With no `top`, the support is 0.02 by default.
     min_confidence, max_consequent
         For rule finders, as in `Itemsets.rules`.
     partitions
@@ -70,13 +72,20 @@ def race(
         raise OptionError(f"A {kind} is studied, not raced. Call arm.compare.{kind}_study.")
     for module in ("numba", "psutil", "cloudpickle"):
         require(module, "A race")
-    given = {"only": only, "min_confidence": min_confidence, "max_consequent": max_consequent, "partitions": partitions}
+    given = {
+        "only": only,
+        "top": top,
+        "min_confidence": min_confidence,
+        "max_consequent": max_consequent,
+        "partitions": partitions,
+    }
     for setting, value in given.items():
         if value is not None and kind not in _KINDS_OF[setting]:
             raise OptionError(f"A race of {kind}s has no use for --{setting.replace('_', '-')}. Leave it out.")
     if not (isinstance(timeout, int | float) and timeout > 0):
         raise OptionError(f"timeout must be a number of seconds above 0, not {timeout!r}.")
-    query, run = checked_query(min_support, None, None, 1, max_length, only), checked_run(workers, abort_above)
+    support = DEFAULT_SUPPORT if min_support is None and top is None else min_support
+    query, run = checked_query(support, None, top, 1, max_length, only), checked_run(workers, abort_above)
     rule_query = RuleQuery(
         checked_share("min_confidence", 0.5 if min_confidence is None else min_confidence, zero=True),
         optional_whole("max_consequent", max_consequent),
@@ -116,7 +125,8 @@ def _job(
 
     rows = baskets.rows
     longest = f" of up to {query.max_length} items" if query.max_length else ""
-    wanted = f"{query.only or 'frequent'} itemsets{longest} at support {query.min_support:g}"
+    support = f" at support {query.min_support:g}" if query.min_support else ""
+    wanted = f"{query.only or 'frequent'} itemsets{longest}{support}" + (f" (top {query.top:,})" if query.top else "")
     if kind == "miner":
         return jobs.Job(rows, query, run), f"Find the {wanted}."
     if kind == "executor":

@@ -24,7 +24,8 @@ def groceries(**reading: Any) -> Baskets:
     Hahsler, Hornik and Reutterer (2006), "Implications of probabilistic data modeling for mining association rules";
     published in the R package arules.
     """
-    baskets = arm.read(fetch("groceries.csv", GROCERIES_URL, GROCERIES_SHA256), **{"layout": "basket"} | reading)
+    settings: dict[str, Any] = {"layout": "basket"} | reading
+    baskets = arm.read(fetch("groceries.csv", GROCERIES_URL, GROCERIES_SHA256), **settings)
     if reading:  # the reader's own summary says what the keywords did
         return baskets
     return Baskets(baskets.rows, baskets.labels, Reading("Groceries (Hahsler, Hornik and Reutterer, 2006)."))

@@ -139,6 +139,11 @@ def test_a_class_that_no_import_could_find_can_race(monkeypatch):
     assert (row["agrees"], row["results"]) == (True, 1)
 
 
+def test_top_needs_no_support():
+    (row,) = race("eclat", [[item] for item in range(100)], top=3)["rows"]
+    assert (row["agrees"], row["results"]) == (True, 3)
+
+
 def test_an_empty_answer_does_not_pass_where_the_right_one_is_past_the_limit():
     (row,) = race(racer("Lazy"), [range(60)] * 2, min_support=1)["rows"]
     assert row["agrees"] is False and "past the limit" in row["note"]
