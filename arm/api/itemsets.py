@@ -26,13 +26,13 @@ class Itemsets:
         """`count` knows the subsets that the table lacks, and is None where it lacks none."""
         self.table = table
         self.origin = origin
-        self._count = count
+        self.count = count
 
     def __len__(self) -> int:
         return len(self.table)
 
     def __iter__(self) -> Iterator[tuple[tuple[Label, ...], int]]:
-        return zip(objects.tuples(self.table, self.origin.labels), self.table.counts, strict=True)
+        return objects.counted_tuples(self.table, self.origin.labels)
 
     def __repr__(self) -> str:
         from arm.io.writing import preview
@@ -100,5 +100,5 @@ class Itemsets:
         )
         chosen = None if finder is None else registry.get(finder, "finder")
         run = checked_run(workers, abort_above, progress)
-        table = find_rules(chosen, self.table, query, self._count or TableCount(self.table), run)
-        return Rules(table, self.origin, query, self._count)
+        table = find_rules(chosen, self.table, query, self.count or TableCount(self.table), run)
+        return Rules(table, self.origin, query, self.count)

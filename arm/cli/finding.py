@@ -11,11 +11,11 @@ from arm.api.load import load
 from arm.api.mine import mine
 from arm.api.rules import Rules
 from arm.baskets import Baskets
-from arm.cli import flags, ladder, sources
+from arm.cli import flags, ladder, narrowing, sources
 from arm.cli.terminal import say
 from arm.errors import OptionError
 from arm.query import Progress
-from arm.thresholds import checked_share, checked_whole
+from arm.thresholds import checked_share
 
 _SHAPE = ("min_length", "max_length", "only")
 _HOW = ("miner", "generator", "counter", "partitioner", "executor", "partitions", "seed", "master", "memory")
@@ -51,7 +51,7 @@ def add_mining(parser: argparse.ArgumentParser, *, rules: bool) -> None:
 
 def _add_filters(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
-        "which rules to keep", "Any measure has bounds like --min-lift: --max-p-value 0.01, --min-conviction 2."
+        "which rules to keep", "Every measure has bounds, such as --min-conviction 2 or --max-p-value 0.01."
     ).add_argument
     add("--antecedent", **flags.ITEMS, help="rules that start from one of these items")
     add("--with", dest="with_item", **flags.ITEMS, help="rules with one of these items on either side")
@@ -97,10 +97,11 @@ class Finding:
     def itemsets(self) -> Itemsets:
         """Return the itemsets that the flags ask for."""
         if self.saved is not None:
-            self._refuse_for_saved("min_support", "min_count", "top", *_SHAPE, *_HOW, *flags.READING)
+            path = self.arguments.files[0]
             if isinstance(self.saved, Rules):
-                raise OptionError(f"{self.arguments.files[0]} holds rules. Open it with: arm rules")
-            return self.saved
+                raise OptionError(f"{path} holds rules, not itemsets. Open it with: arm rules")
+            self._refuse_for_saved("top_itemsets" if "top_itemsets" in self.arguments else "top")
+            return narrowing.itemsets(self.saved, self._given(*narrowing.ITEMSET_FLAGS), path)
         if self._thresholded():
             return self._mined()
         shortest = 1 if self.arguments.max_length == 1 else 2
@@ -112,15 +113,12 @@ class Finding:
         self._check_rule_flags()
         confidence = self.arguments.min_confidence
         usual = self.arguments.usual_confidence if confidence is None else confidence
-        if self.saved is not None:
-            self._refuse_for_saved(
-                "top_itemsets", "only", *_HOW, *(() if self._given("evaluate", "carts") else flags.READING)
-            )
-            if isinstance(self.saved, Rules):
-                return None, self._filtered(self._narrowed(self.saved))
-            return self.saved, self._filtered(self._narrowed(self._rules_of(self.saved, usual)))
-        if self._thresholded():
-            itemsets = self._mined()
+        if isinstance(self.saved, Rules):
+            self._refuse_for_saved("top_itemsets")
+            asked = self._given(*narrowing.ITEMSET_FLAGS, *narrowing.RULE_FLAGS)
+            return None, self._filtered(narrowing.rules(self.saved, asked, self.arguments.files[0]))
+        if self.saved is not None or self._thresholded():
+            itemsets = self.itemsets()
         else:
             support, probe = self._useful_support(lambda found: self._count_rules(found, usual))
             if confidence is None:
@@ -205,31 +203,8 @@ class Finding:
             rules = rules.productive(**self._given("alpha"))
         return rules.non_redundant() if arguments.non_redundant else rules
 
-    def _narrowed(self, rules: Rules) -> Rules:
-        """Apply to saved results the flags that would have steered the mining. They can only ask for less."""
-        asked = self._given("min_support", "min_count", "min_confidence", "min_length", "max_length", *_SIDES)
-        query, total = rules.origin.query, rules.origin.total
-        at_least = query._replace(min_support=checked_share("--min-support", asked.get("min_support", 1), zero=False))
-        wider = {
-            "min_support": at_least.min_count(total) < query.min_count(total),
-            "min_count": checked_whole("--min-count", asked.get("min_count", total)) < query.min_count(total),
-            "min_confidence": asked.get("min_confidence", 1) < rules.query.min_confidence,
-            "min_length": max(2, asked.get("min_length", 0)) < query.min_length,
-            "max_length": query.max_length and asked.get("max_length", 0) > query.max_length,
-            "max_consequent": rules.query.max_consequent
-            and asked.get("max_consequent", 0) > rules.query.max_consequent,
-            "consequent": rules.query.consequent
-            and rules.origin.ids(asked.get("consequent", ())) - rules.query.consequent,
-        }
-        for name in (name for name in asked if wider[name]):
-            raise OptionError(
-                f"{flags.spelled(name)} asks for more than was saved in {self.arguments.files[0]} "
-                "(arm inspect shows its thresholds). Give the baskets instead."
-            )
-        return rules.where(**asked) if asked else rules
-
     def _refuse_for_saved(self, *names: str) -> None:
-        for name in self._given(*names):
-            raise OptionError(
-                f"{self.arguments.files[0]} is a saved result. {flags.spelled(name)} needs the baskets: give those."
-            )
+        reading = () if self._given("evaluate", "carts") else flags.READING
+        for name in self._given(*names, "only", *_HOW, *reading):
+            path = self.arguments.files[0]
+            raise OptionError(f"{path} is a saved result. {flags.spelled(name)} needs the baskets: give those.")

@@ -1,9 +1,11 @@
 """`arm inspect`: how a file reads, what is in it, and how many itemsets each support would give."""
 
 import argparse
+import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -82,9 +84,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _print_facts(how: Reading, facts: dict[str, str]) -> None:
-    for name, fact in [("Read", how.summary), *(("Notice", notice) for notice in how.notices), *facts.items()]:
-        if fact:
-            print(terminal.hanging(f"{name:<14}", visible(fact)))
+    for line in filter(None, (how.summary, *how.notices)):
+        print(terminal.hanging("", visible(line)))
+    for name, fact in facts.items():
+        print(terminal.hanging(f"{name:<14}", visible(fact)))
 
 
 def _spread(sizes: Counter[int]) -> str:
@@ -102,10 +105,12 @@ def _ladder(baskets: Baskets, seconds: float, progress: Progress) -> tuple[dict[
     """Mine at falling supports until the results are too many or the time is up."""
     rungs, ending = ladder.rungs(len(baskets)), ""
     rows: list[tuple[str, int, int, int, int]] = []
-    in_time = _timer(seconds)
+    deadline = time.monotonic() + seconds
     for done, (support, min_count) in enumerate(rungs):
         progress("Trying supports", done, len(rungs))
+        plain = "numba" not in sys.modules
         try:
+            in_time = partial(_check_time, deadline, plain)
             sizes = mine(baskets, support, abort_above=_MOST_ITEMSETS, progress=in_time).table.sizes()
         except LimitError:
             ending = f" Support {support} gives over {_MOST_ITEMSETS:,}: there, use --only closed or --max-length."
@@ -113,6 +118,8 @@ def _ladder(baskets: Baskets, seconds: float, progress: Progress) -> tuple[dict[
         except _OutOfTime:
             ending = f" The time ran out at {support}; --seconds gives more."
             break
+        if plain and "numba" in sys.modules:
+            deadline = time.monotonic() + seconds
         if not sizes:
             rows.clear()  # of the supports that give nothing, the lowest says it all
         amount = sum(sizes.values())
@@ -131,14 +138,10 @@ def _ladder(baskets: Baskets, seconds: float, progress: Progress) -> tuple[dict[
     }, "Itemsets at each support." + ending
 
 
-def _timer(seconds: float) -> Callable[..., None]:
-    deadline = time.monotonic() + seconds
-
-    def in_time(*progress: Any) -> None:
-        if time.monotonic() > deadline:
-            raise _OutOfTime("The time is up.")
-
-    return in_time
+def _check_time(deadline: float, plain: bool, *progress: Any) -> None:
+    """Stop a miner past the deadline. One that has just turned to the kernels may finish: loading them is slow."""
+    if time.monotonic() > deadline and plain == ("numba" not in sys.modules):
+        raise _OutOfTime("The time is up.")
 
 
 def _describe_saved(path: str) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import wraps
 
-from arm.cli.terminal import say
+from arm.cli.terminal import say, silence
 from arm.errors import Error, OptionError
 from arm.io.writing.files import check_writable
 
@@ -40,14 +40,32 @@ def guarded(command: Command) -> Callable[..., int]:
         except KeyboardInterrupt:
             say("Stopped.")
             return 130
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits
-            return 0
+        except OSError as error:
+            if isinstance(error, BrokenPipeError) and _reader_has_left():
+                silence(sys.stdout)
+                return 0
+            say(f"Cannot go on: {error}.")
+            try:
+                sys.stdout.flush()
+            except OSError:
+                silence(sys.stdout)
+            return 2
         finally:
             if argv is None:  # the process ends here, so spare it a last search of every object for cycles
                 gc.freeze()
 
     return main
+
+
+def _reader_has_left() -> bool:
+    """Tell whether the broken pipe is standard output. Any other, such as one to a worker, is a failure."""
+    import select
+
+    if not hasattr(select, "poll"):  # Windows
+        return True
+    watch = select.poll()
+    watch.register(1, 0)  # asked for no event, this reports only errors
+    return bool(watch.poll(0))
 
 
 @contextmanager

@@ -8,9 +8,10 @@ from typing import Any
 from arm.api.read import read as read_baskets
 from arm.baskets import Baskets, Reading
 from arm.cli import flags
-from arm.cli.terminal import say
+from arm.cli.terminal import hanging, say
 from arm.dependencies import installed
 from arm.io import reading
+from arm.io.writing.names import visible
 from arm.scale.budget import Budget, checked_memory, streaming_budget
 
 
@@ -48,7 +49,7 @@ def read(files: Sequence[str], arguments: argparse.Namespace) -> Baskets:
 def budget(arguments: argparse.Namespace) -> Budget | None:
     """Return the budget to stream the input in, or None where it fits in memory."""
     given = None if arguments.memory is None else checked_memory(arguments.memory)
-    return streaming_budget(reading.size(named(arguments.files)), given)
+    return streaming_budget(reading.paths(named(arguments.files)), given)
 
 
 def parts(arguments: argparse.Namespace) -> Generator[Baskets, None, None]:
@@ -63,4 +64,4 @@ def parts(arguments: argparse.Namespace) -> Generator[Baskets, None, None]:
 def announce(how: Reading) -> None:
     """Say how the input was read, and anything about it that deserves a second look."""
     for line in filter(None, (how.summary, *how.notices)):
-        say(line)
+        say(hanging("", visible(line), stderr=True))

@@ -8,9 +8,10 @@ from rich.cells import cell_len
 from rich.table import Table
 
 from arm.cli.terminal import console
-from arm.io.writing.preview import spelled_columns
+from arm.io.writing.names import shown
+from arm.io.writing.preview import Column, spelled_columns
 
-_LEAST_TEXT = 14  # a column of items wraps, but not to less than this
+_LEAST_TEXT = 13  # a column of items wraps, but not to less than this
 _GAP = 2
 
 
@@ -18,35 +19,64 @@ def show(columns: dict[str, Any], caption: str = "", marks: Sequence[str] = ()) 
     """Print columns, which are lists or NumPy arrays. A row with a mark gets a letter, which the caption explains."""
     screen = console()
     letters = {mark: chr(ord("a") + number) for number, mark in enumerate(dict.fromkeys(filter(None, marks)))}
-    spelled = spelled_columns(columns | ({"note": [letters.get(mark, "") for mark in marks]} if letters else {}))
-    left_out = _too_wide(spelled, screen.width)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    if letters:
+        columns = columns | {"note": [letters.get(mark, "") for mark in marks]}
+    spelled, room = spelled_columns(columns), screen.width + _GAP
+    left_out = _too_wide(spelled, room)
     kept = [column for column in spelled if column[0] not in left_out]
-    for name, cells, numeric in kept:
-        layout: dict[str, Any] = {"justify": "right", "no_wrap": True} if numeric else {"overflow": "fold"}
-        table.add_column(name.replace("_", "\n"), min_width=_width(name, cells, numeric), **layout)
-    for row, cells in enumerate(zip(*(cells for _, cells, _ in kept), strict=True)):
-        table.add_row(*cells, style="dim" if letters and marks[row] else None)
+    # rich would make room by cropping numbers, so the text alone is narrowed here, as little as will do.
+    most = next((most for most in range(room, _LEAST_TEXT, -1) if _extent(kept, most) <= room), _LEAST_TEXT)
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in kept:
+        justify: Any = "right" if column[2] else "left"
+        table.add_column("\n".join(_heading(column[0])), width=_width(column, most), justify=justify, overflow="fold")
+    cells = [[_packed(*cell, most) for cell in zip(columns[name], texts, strict=True)] for name, texts, _ in kept]
+    for number, row in enumerate(zip(*cells, strict=True)):
+        table.add_row(*row, style="dim" if letters and marks[number] else None)
     screen.print(table)
+
     notes = [caption, *(f"{letter}: {mark}" for mark, letter in letters.items())]
     if left_out:
-        notes.append(f"No room for {', '.join(left_out)}. A wider terminal, a pipe or a file gets every column.")
-    if any(notes):
-        screen.print("\n" + "\n".join(filter(None, notes)), style="italic")
+        notes.append(f"No room for {', '.join(left_out)}; a pipe or a file gets every column.")
+    screen.print("\n" + "\n".join(filter(None, notes)), style="italic")
 
 
-def _width(name: str, cells: Sequence[str], numeric: bool) -> int:
-    widest = max(map(cell_len, [*name.split("_"), *cells]))
-    return widest if numeric else min(widest, _LEAST_TEXT)
+def _packed(value: Any, text: str, width: int) -> str:
+    """Break a long list between its items, since a break inside one reads as two."""
+    if not isinstance(value, tuple) or cell_len(text) <= width:
+        return text
+    lines = [shown(value[:1])]
+    for name in (shown([item]) for item in value[1:]):
+        if cell_len(f"{lines[-1]}, {name},") <= width:
+            lines[-1] += f", {name}"
+        else:
+            lines.append(name)
+    return ",\n".join(lines)
 
 
-def _too_wide(columns: Sequence[tuple[str, Sequence[str], bool]], room: int) -> list[str]:
-    """Name the numbers to leave out so that none is cropped: supports, which the counts imply, then the last ones."""
-    widths = {name: _width(name, cells, numeric) + _GAP for name, cells, numeric in columns}
+def _heading(name: str) -> list[str]:
+    return name.replace("other_confidence", "other_conf.").split("_")
+
+
+def _width(column: Column, most: int) -> int:
+    name, cells, numeric = column
+    widest = max(map(cell_len, [*_heading(name), *cells]))
+    return widest if numeric else min(widest, most)
+
+
+def _extent(columns: Sequence[Column], most: int) -> int:
+    return sum(_width(column, most) + _GAP for column in columns)
+
+
+def _too_wide(columns: Sequence[Column], room: int) -> list[str]:
+    """Name the measures to leave out, each with its twin on other baskets, so that the rest fit."""
     numbers = [name for name, _, numeric in columns if numeric]
+    measures = list(dict.fromkeys(name.removeprefix("other_") for name in numbers))
+    # The counts imply the supports. The fifth measure, after the usual four, is the one that was asked for first.
+    dispensable = ["support", *measures[:4:-1], "count", *measures[4:1:-1]]
     left_out: list[str] = []
-    for name in sorted(numbers[:0:-1], key=lambda name: name not in ("support", "other_support")):
-        if sum(widths.values()) - _GAP > room or (name == "support" and "other_support" in left_out):
-            left_out.append(name)
-            del widths[name]
+    for measure in dispensable:
+        if _extent([column for column in columns if column[0] not in left_out], _LEAST_TEXT) > room:
+            left_out += [measure, f"other_{measure}"]
     return [name for name in numbers if name in left_out]

@@ -1,10 +1,11 @@
 """The terminal: notices and progress on standard error, and a console in which a user's text stays text."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from arm.dependencies import installed, require
 from arm.io.writing.names import visible
@@ -18,16 +19,27 @@ _PATIENCE = 0.7  # seconds before a bar appears, so that a quick job never impor
 
 def say(message: str) -> None:
     """Print a notice on standard error."""
-    print("\n".join(map(visible, message.split("\n"))), file=sys.stderr, flush=True)
+    try:
+        print("\n".join(map(visible, message.split("\n"))), file=sys.stderr, flush=True)
+    except OSError:  # that no one reads the notices is no reason to leave a file unwritten
+        silence(sys.stderr)
 
 
-def hanging(label: str, text: str) -> str:
-    """Put text after a label, wrapped under itself where standard output is a terminal."""
+def silence(stream: TextIO) -> None:
+    """Discard what a broken stream holds or is given, so that Python does not fail again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def hanging(label: str, text: str, *, stderr: bool = False) -> str:
+    """Put text after a label. For a terminal, wrap it between words and under itself."""
+    if not (sys.stderr if stderr else sys.stdout).isatty():
+        return label + text
     from shutil import get_terminal_size
     from textwrap import fill
 
-    width = get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    return fill(text, max(width, len(label) + 20), initial_indent=label, subsequent_indent=" " * len(label))
+    whole_words: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+    indent = " " * len(label)
+    return fill(text, get_terminal_size().columns, initial_indent=label, subsequent_indent=indent, **whole_words)
 
 
 def console(*, stderr: bool = False) -> "Console":

@@ -6,7 +6,7 @@ import numba
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from arm.kernels.jit import kernel
+from arm.kernels.jit import Array, kernel
 
 STRIDE = 16
 """Bytes copied at once. A copy may run past its piece, so the text and the pool each need this many to spare."""
@@ -27,7 +27,9 @@ def _copy_stride(context: Any, target: Any, to: Any, source: Any, start: Any) ->
 
 
 @kernel
-def concatenate(text: Any, codes: Any, is_set: Any, offsets: Any, items: Any, pool: Any, starts: Any) -> int:
+def concatenate(
+    text: Array, codes: Array, is_set: Array, offsets: Array, items: Array, pool: Array, starts: Array
+) -> int:
     """Fill `text` with a row for each column of `codes`, and return the number of bytes.
 
     Piece `p` is `pool[starts[p]:starts[p + 1]]`. A code names a piece or, in a field that `is_set`, a row of

@@ -7,7 +7,7 @@ import gc
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from arm.baskets import Label
@@ -16,6 +16,7 @@ from arm.tables import ItemsetTable
 Labelled = tuple[Label, ...]
 
 _BLOCK = 2048  # rows at a time: their columns stay in the processor's cache
+_MANY = 50_000
 
 
 @contextmanager
@@ -27,6 +28,9 @@ def uncollected() -> Iterator[None]:
         yield
     finally:
         if enabled:
+            if gc.get_count()[0] > _MANY and not gc.get_freeze_count():
+                gc.freeze()  # with `unfreeze`, this makes the new objects old without a look at any of them
+                gc.unfreeze()
             gc.enable()
 
 
@@ -51,6 +55,17 @@ def _blocks(table: ItemsetTable, labels: Sequence[Label], rows: Any) -> Iterator
         for first in range(0, len(matrix), _BLOCK):
             yield zip(*objects.take(matrix[first : first + _BLOCK].T).tolist(), strict=False)
         start = stop
+
+
+def counted_tuples(table: ItemsetTable, labels: Sequence[Label]) -> Iterator[tuple[Labelled, int]]:
+    """Give each itemset as a tuple of labels, with its count."""
+    pairs = zip(tuples(table, labels), table.counts, strict=True)
+
+    def batch() -> list[tuple[Labelled, int]]:
+        with uncollected():
+            return list(islice(pairs, _MANY))
+
+    return chain.from_iterable(iter(batch, []))
 
 
 def to_dict(table: ItemsetTable, labels: Sequence[Label]) -> dict[frozenset[Label], int]:

@@ -11,6 +11,9 @@ from arm.tables import ItemsetTable
 ROWS = 10
 """How many rows a preview holds."""
 
+Column = tuple[str, Sequence[str], bool]
+"""A name, the cells, and whether they are numbers."""
+
 _WIDEST = 60
 
 
@@ -80,8 +83,8 @@ def html(title: str, columns: dict[str, Any], total: int) -> str:
     )
 
 
-def spelled_columns(columns: dict[str, Any]) -> list[tuple[str, Sequence[str], bool]]:
-    """Return each column as its name, its cells, and whether they are numbers."""
+def spelled_columns(columns: dict[str, Any]) -> list[Column]:
+    """Spell each value of each column."""
     listed = {name: column if isinstance(column, list) else column.tolist() for name, column in columns.items()}
     return [
         (name, [cell(value) for value in values], all(isinstance(value, int | float) for value in values))

@@ -1,0 +1,97 @@
+"""`arm` as a process: at a terminal, in a pipe, and under signals."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from arm.cli import terminal
+from arm.cli.running import guarded
+
+ARM = [sys.executable, "-m", "arm"]
+NAMES = '1,[red]a[/red],"\x1b]0;title\x07b",:smile:\n2,[red]a[/red],"\x1b]0;title\x07b",:smile:\n'
+
+
+def at_terminal(folder, *words):
+    screen, device = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "120"}
+    with subprocess.Popen([*ARM, *words], cwd=folder, env=environment, stdout=device, stderr=device):
+        os.close(device)
+        shown = b""
+        with suppress(OSError):  # the command has closed the terminal
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
+    return shown.decode()
+
+
+@pytest.mark.parametrize("words", ["rules", "inspect", "itemsets --format csv", "rules --format arma"])
+def test_names_stay_text_in_a_terminal(tmp_path, words):
+    (tmp_path / "names.csv").write_text(NAMES)
+    shown = at_terminal(tmp_path, *words.split(), "names.csv", "--layout", "id-basket")
+    assert all(name in shown for name in ("[red]a[/red]", r"\x1b]0;title\x07b", ":smile:")) and "\x07" not in shown
+    assert ("──" in shown) == ("--format" not in words)
+
+
+def test_a_slow_job_draws_a_bar_only_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(terminal, "_PATIENCE", 0)
+    monkeypatch.setenv("TERM", "xterm")
+    for is_terminal in (False, True):
+        monkeypatch.setattr(sys.stderr, "isatty", lambda answer=is_terminal: answer)
+        with terminal.progress() as report:
+            report("Counting", 1, 4)
+        out, err = capsys.readouterr()
+        assert not out and ("25%" in err) == is_terminal
+
+
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    (tmp_path / "wide.csv").write_text("1," + ",".join(f"item {number}" for number in range(12)))
+    command = [*ARM, "itemsets", "wide.csv", "--min-count", "1", "--layout", "id-basket"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"itemset,count,support\n"
+        process.stdout.close()
+        assert b"pipe" not in process.stderr.read().lower() and process.wait(30) == 0
+
+
+def test_a_broken_pipe_that_is_not_the_output_is_a_failure(run):
+    @guarded
+    def main(argv):
+        raise BrokenPipeError("a worker has gone")
+
+    assert run(command=main) == (2, "", "Cannot go on: a worker has gone.\n")
+
+
+def test_a_file_is_written_though_no_one_reads_the_notices(tmp_path, shop):
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run([*ARM, "rules", "shop.csv", "-o", "out.arma"], cwd=tmp_path, stderr=writer, check=True)
+    os.close(writer)
+    assert (tmp_path / "out.arma").stat().st_size
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_writing_leaves_no_file_and_no_traceback(tmp_path, number):
+    script = f"""import os, signal, sys, time
+from arm.cli.running import guarded
+from arm.io.writing import replacing
+
+@guarded
+def main(argv):
+    with replacing("out.csv"):
+        os.kill(os.getpid(), {number:d})
+        time.sleep(20)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(main())"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, os.listdir(tmp_path)) == (128 + number, []) and b"Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("words", [["--help"], ["rules", "--help"]])
+def test_help_imports_no_heavy_package(tmp_path, words):
+    done = subprocess.run([sys.executable, "-X", "importtime", *ARM[1:], *words], cwd=tmp_path, capture_output=True)
+    assert b"examples:" in done.stdout and not {b"numpy", b"rich", b"pyarrow"} & set(done.stderr.split())
