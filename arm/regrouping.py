@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from arm.loops import blocks, loop, zeros
+from arm import engine
+from arm.loops import loop, zeros
 from arm.tables import Rows
 
 
@@ -100,27 +101,9 @@ def distinct(rows: Rows) -> Rows:
     >>> list(distinct(Rows.of([(0, 1), (1,), (0, 1)])))
     [(0, 1), (1,)]
     """
-    slots, repeated = zeros("i", 2 << len(rows).bit_length()), zeros("i", len(rows))
-    for start, stop in blocks(len(rows)):
-        _mark_repeats(rows.offsets, rows.items, start, stop, slots, repeated)
-    return split(rows, repeated, 2)[0]
+    if not engine.compiled(len(rows)):
+        return Rows.of(dict.fromkeys(rows))
+    from arm.kernels.lookup import indexed
+    from arm.kernels.rows import chosen_rows
 
-
-@loop
-def _mark_repeats(offsets: Any, items: Any, start: int, stop: int, slots: Any, repeated: Any) -> None:
-    """Look rows up in a hash table with linear probing. A slot holds a row's number plus one."""
-    for row in range(start, stop):
-        first, size = offsets[row], offsets[row + 1] - offsets[row]
-        slot = 0
-        for place in range(first, first + size):
-            slot = ((slot + items[place] + 1) * 1_540_483_477 >> 11) & 0xFFFFFFFF
-        slot &= len(slots) - 1
-        while slots[slot] and not repeated[row]:
-            other, same = offsets[slots[slot] - 1], 0
-            if offsets[slots[slot]] - other == size:
-                while same < size and items[first + same] == items[other + same]:
-                    same += 1
-                repeated[row] = same == size
-            slot = (slot + 1) & (len(slots) - 1)
-        if not repeated[row]:
-            slots[slot] = row + 1
+    return chosen_rows(rows, indexed(rows)[1])

@@ -1,13 +1,19 @@
 """`arm.mine`."""
 
+import os
+from functools import partial
 from typing import Any
 
+from arm import registry
 from arm.api.itemsets import Itemsets
 from arm.api.options import checked_query, checked_run, chosen_miner, with_count
 from arm.api.read import read
 from arm.baskets import Origin
+from arm.errors import OptionError
+from arm.io.reading import paths
 from arm.mining import BasketCount, find_itemsets
 from arm.query import Only, Progress, Trace
+from arm.scale.budget import checked_memory, streaming_budget
 
 
 def mine(
@@ -26,7 +32,9 @@ def mine(
     executor: Any = None,
     partitions: int | None = None,
     seed: int | None = None,
+    master: str | None = None,
     workers: int | None = None,
+    memory: str | int | None = None,
     abort_above: int | None = None,
     progress: Progress | None = None,
     trace: Trace | None = None,
@@ -37,7 +45,7 @@ def mine(
     Parameters
     ----------
     source, **reading
-        The baskets, or anything that `arm.read` takes, with its keywords.
+        The baskets, anything that `arm.read` takes, with its keywords, or a Spark DataFrame.
     min_support, min_count
         The share, or the number, of baskets that must hold an itemset. Both are inclusive.
     top
@@ -49,6 +57,11 @@ def mine(
         "closed" (no superset has the same count) or "maximal" (no superset is frequent).
     miner, generator, counter, partitioner, executor, partitions, seed
         How to find them, which never changes the answer. A strategy is a name, an instance or "file.py:Class".
+    master
+        The URL of a Spark cluster, which implies executor="spark". A session that is running is used as it is.
+    memory
+        What the job may take beyond its imports and its answer, such as "500MB" (half of what is available).
+        A larger input is mined in parts, from a temporary file.
     workers, abort_above
         The cores to use (all), and the number of itemsets or candidates past which to stop (20 million).
     progress, trace
@@ -61,10 +74,44 @@ def mine(
     """
     query = checked_query(min_support, min_count, top, min_length, max_length, only)
     run = checked_run(workers, abort_above, progress, trace)
+    given = None if memory is None else checked_memory(memory)
+    executor = _chosen_executor(source, executor, master)
     son = {"partitioner": partitioner, "executor": executor, "partitions": partitions, "seed": seed}
     chosen = chosen_miner(miner, generator, counter, son, traced=trace is not None)
+    files = paths(source)
+    budget = streaming_budget(files, given)
+    on_spark = _spark_reads(source, files, chosen)
+    if budget or on_spark:
+        from arm.scale.job import Job
+
+        if trace is not None:
+            raise OptionError("--trace needs all the baskets in memory. Use a smaller input, or a larger --memory.")
+        if chosen.name != "son":
+            chosen = chosen_miner(miner, generator, counter, son | {"executor": registry.built_in("serial")})
+        job = Job(source, files, reading, chosen, partial(with_count, query, min_count), run)
+        return Itemsets(*(job.on_disk(budget) if budget and not on_spark else job.on_cluster(given)))
     baskets = read(source, **reading)
     query = with_count(query, min_count, len(baskets))
     table = find_itemsets(chosen, baskets.rows, query, run)
     origin = Origin(baskets.labels, len(baskets), query, baskets.reading)
     return Itemsets(table, origin, None if query.keeps_subsets else BasketCount(baskets.rows))
+
+
+def _chosen_executor(source: Any, executor: Any, master: str | None) -> Any:
+    """A master or a Spark DataFrame implies the `spark` executor."""
+    if master is None and not _is_spark_frame(source):
+        return executor
+    if executor is not None and (name := getattr(executor, "name", executor)) != "spark":
+        raise OptionError(f"--master and Spark DataFrames need the spark executor, not {name!r}. Leave out --executor.")
+    session = source.sparkSession if _is_spark_frame(source) else None
+    return registry.get(registry.built_in("spark"), master=master, session=session)
+
+
+def _is_spark_frame(source: Any) -> bool:
+    return hasattr(type(source), "mapInArrow")
+
+
+def _spark_reads(source: Any, files: list[str], miner: Any) -> bool:
+    """Tell whether Spark's workers can read the source themselves, which they cannot for a pipe or an object."""
+    on_spark = miner.name == "son" and miner.executor.name == "spark"
+    return on_spark and (all(map(os.path.isfile, files)) if files else _is_spark_frame(source))

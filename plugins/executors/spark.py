@@ -1,6 +1,181 @@
-from arm.plugins.executors.serial import Serial
+"""Running a pass on Spark.
+
+Everything on the cluster is a DataFrame of pairs: a number, and a pickled value whose bulk is flat buffers. A stage is
+a function from pairs to pairs, which `mapInArrow` runs on each of Spark's partitions.
+"""
+
+import pickle
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, TypeVar
+
+from arm.plugins.executors import spark_session
+from arm.plugins.executors.shipping import packed
+
+from arm.errors import Error, StrategyError
+from arm.query import Run
+from arm.regrouping import concatenated
+from arm.strategies import Executor
+from arm.tables import Rows
+
+_Result = TypeVar("_Result")
+Pair = tuple[int, Any]
+
+REFUSAL = -1
+"""The number of a pair that holds an error which a second try would only repeat."""
 
 
-class Spark(Serial):
+class Spark(Executor):
+    """Tasks have no side effects, and Spark gives one result for each, so a retried task cannot count twice."""
+
     name = "spark"
+    summary = "A task for each part, on a Spark cluster or in a local session"
     requires = ("pyspark",)
+
+    def __init__(self, master: str | None = None, session: Any = None) -> None:
+        self._master, self._session = master, session
+
+    def session(self, run: Run) -> Any:
+        return self._session or spark_session.session(self._master, run.workers)
+
+    def slots(self, run: Run) -> int:
+        return int(self.session(run).sparkContext.defaultParallelism)
+
+    def map(self, task: Callable[[Rows], _Result], parts: Sequence[Rows], run: Run) -> Iterator[_Result]:
+        if not parts:
+            return
+        if not isinstance(parts, Parts):
+            parts = self.upload(enumerate(parts), run).parts(len(parts))
+        results = parts.pairs.stage(partial(_run_on_parts, task))
+        # A few results come at once. Many are kept on the cluster, and come one at a time.
+        few = len(parts) <= 2 * self.slots(run)
+        yield from (result for _, result in (results.collect() if few else results.stream()))
+
+    def upload(self, pairs: Iterable[Pair], run: Run) -> "Pairs":
+        """Send pairs from this process to the cluster."""
+        import pyarrow as pa
+
+        with _explained():
+            return Pairs(self.session(run).createDataFrame(pa.Table.from_batches(map(_batch, pairs))))
+
+    def read(self, frame: Any, reader: Callable[[Iterator[Any]], Iterable[Pair]]) -> "Pairs":
+        """Make pairs from any DataFrame, with a function that takes a partition's Arrow batches."""
+        return Pairs.of(frame, reader)
+
+
+class Pairs:
+    """Pairs on the cluster. What they hold there is released with this object."""
+
+    def __init__(self, frame: Any, *sources: Any) -> None:
+        self._frame, self._sources = frame, sources
+
+    @classmethod
+    def of(cls, frame: Any, reader: Callable[[Iterator[Any]], Iterable[Pair]], *sources: Any) -> "Pairs":
+        with _explained():
+            shipped = frame.sparkSession.sparkContext.broadcast(packed(reader))  # once for each executor
+            pairs = cls(frame.mapInArrow(partial(_serve, shipped), "number int, value binary"), *sources)
+        pairs._on_release(shipped.destroy)
+        return pairs
+
+    def stage(self, function: Callable[[Iterator[Pair]], Iterable[Pair]]) -> "Pairs":
+        return Pairs.of(self._frame, partial(_on_pairs, function), self)
+
+    def kept(self) -> "Pairs":
+        """Keep the pairs once they are made, in the executors' memory or on their disks."""
+        self._on_release(self._frame.persist().unpersist)
+        return self
+
+    def notes(self) -> "Pairs":
+        """Return the pairs whose number is negative."""
+        return Pairs(self._frame.where("number < 0"), self)
+
+    def parts(self, parts: int) -> "Parts":
+        """Bring together the pieces of each part, which is their number, in a partition of its own."""
+        return Parts(Pairs(self._frame.repartitionById(parts, "number"), self), parts)
+
+    def collect(self) -> list[Pair]:
+        with _explained():
+            return list(_opened(self._frame.collect()))
+
+    def stream(self) -> Iterator[Pair]:
+        with _explained():
+            self.kept()._frame.count()  # every partition at once, which the iterator would not do
+        rows = self._frame.toLocalIterator(prefetchPartitions=True)
+        while True:
+            with _explained():
+                row = next(rows, None)
+            if row is None:
+                return
+            yield from _opened([row])
+
+    def _on_release(self, action: Callable[[], Any]) -> None:
+        # On a thread of its own, as the garbage collector may interrupt this thread's talk with the JVM.
+        weakref.finalize(self, threading.Thread(target=_quietly, args=[action]).start).atexit = False
+
+
+class Parts(Sequence[Rows]):
+    """Parts that are on the cluster, and stay there."""
+
+    def __init__(self, pairs: Pairs, parts: int) -> None:
+        self.pairs, self._parts = pairs, parts
+
+    def __len__(self) -> int:
+        return self._parts
+
+    def __getitem__(self, part: Any) -> Any:
+        raise TypeError("baskets on a cluster do not come to the driver")
+
+
+def _explained() -> Any:
+    return spark_session.explained("A Spark job failed", "The executors' logs have the details.")
+
+
+def _quietly(release: Callable[[], Any]) -> None:
+    with suppress(Exception):  # the session has stopped, and has taken everything with it
+        release()
+
+
+def _serve(shipped: Any, batches: Iterator[Any]) -> Iterator[Any]:
+    try:
+        yield from map(_batch, pickle.loads(shipped.value)(batches))
+    except StrategyError:  # Spark tries again
+        raise
+    except Error as error:
+        yield _batch((REFUSAL, error))
+    for _ in batches:  # Spark reuses only a worker that has read all of its input
+        pass
+
+
+def _on_pairs(function: Callable[[Iterator[Pair]], Iterable[Pair]], batches: Iterator[Any]) -> Iterable[Pair]:
+    rows = (zip(batch["number"].to_pylist(), batch["value"].to_pylist(), strict=True) for batch in batches)
+    return function(_opened(row for batch in rows for row in batch))
+
+
+def _run_on_parts(task: Callable[[Rows], Any], pieces: Iterator[Pair]) -> Iterator[Pair]:
+    for number, own in groupby(pieces, itemgetter(0)):
+        yield number, task(concatenated([piece for _, piece in own]))
+
+
+def _batch(pair: Pair) -> Any:
+    import pyarrow as pa
+
+    sink = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(sink, "lz4") as stream:
+        pickle.dump(pair[1], stream)
+    value = sink.getvalue().to_pybytes()
+    return pa.record_batch({"number": pa.array([pair[0]], pa.int32()), "value": pa.array([value], pa.binary())})
+
+
+def _opened(rows: Iterable[Any]) -> Iterator[Pair]:
+    import pyarrow as pa
+
+    for number, value in rows:
+        opened = pickle.loads(pa.input_stream(pa.py_buffer(value), "lz4").read())
+        if number == REFUSAL:
+            raise opened
+        yield number, opened

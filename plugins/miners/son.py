@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from arm.plugins.miners.son_closed import closed_or_maximal
+from arm.plugins.miners.son_levels import level_wise
+
 from arm import registry
 from arm.counts import frequent
 from arm.errors import LimitError, OptionError
 from arm.mining import find_itemsets
 from arm.ordering import ordered
 from arm.partitions import Deal, Partitioned, Passes, slots, union
-from arm.plugins.miners.son_closed import closed_or_maximal
-from arm.plugins.miners.son_levels import level_wise
 from arm.query import Query, Run
 from arm.strategies import Miner
 from arm.tables import Counted, ItemsetTable, Rows
@@ -109,6 +110,6 @@ class Son(Miner):
         return LimitError(
             f"SON's first pass found more than {passes.run.limit:,} candidates in {parts:,} {self.partitioner.name} "
             f"partitions. In each, {query.min_count(size):,} of about {size:,} baskets make an itemset frequent, so a "
-            "small partition, or one unlike the whole, finds far more than the answer holds. Leave out --partitioner "
-            "and --partitions to let SON choose its way, raise the minimum support, or lift the limit with --abort-above."
+            "partition that is small, or unlike the whole, can find far more than the answer holds. Leave out "
+            "--partitioner and --partitions to let SON choose, raise the minimum support, or raise --abort-above."
         )

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import Any, NamedTuple
 
+from arm.plugins.miners.son_levels import levels
+
 from arm.errors import LimitError
 from arm.mining import find_itemsets
 from arm.partitions import Passes
-from arm.plugins.miners.son_levels import levels
 from arm.query import DEFAULT_LIMIT, Query
 from arm.tables import Counted, Item, Itemset
 
@@ -33,10 +34,10 @@ def closed_or_maximal(son: Any, passes: Passes, query: Query) -> Iterable[Counte
     except LimitError:
         if son.prescribed:
             raise
-    return _search(passes, query)
+    return search(passes, query)
 
 
-def _search(passes: Passes, query: Query) -> Iterator[Counted]:
+def search(passes: Passes, query: Query) -> Iterator[Counted]:
     """Walk the closed itemsets as LCM does (Uno, Kiyomi and Arimura, 2004), with many of them in each pass."""
     min_count = query.min_count(len(passes.baskets))
     items, partners = _partners(passes, query)

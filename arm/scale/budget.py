@@ -1,0 +1,114 @@
+"""How much memory a job may use, and whether its input fits."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from arm import engine
+from arm.errors import OptionError
+
+_SMALL_INPUT = 2_000_000
+_PACKED = (".gz", ".bz2", ".xz", ".zip", ".parquet", ".pq")
+_PACKING = 30  # more than such a file usually grows by
+_LEAST = 1_000
+_UNKNOWN_MACHINE = 8 * 2**30
+
+
+class Budget(NamedTuple):
+    """Bytes for one process, beyond its imports and the answer. The ratios are measured peaks, with a margin."""
+
+    total: int
+
+    def holds(self, input_bytes: int) -> bool:
+        """Tell whether a file of this size can be read and mined whole."""
+        return input_bytes * (12 if engine.available() else 40) <= self.total
+
+    @property
+    def reading(self) -> int:
+        """The reader's share. The allocators keep some of it afterwards."""
+        return max(self.total // 2, 500_000)
+
+    def parts(self, baskets: int, items: int) -> int:
+        """Return the number of parts that this many baskets, with this many items in all, must be cut into."""
+        needed = (8 * baskets + 4 * items) * (10 if engine.available() else 30)
+        return 1 + needed // max(self.total, 1_000_000)
+
+    @property
+    def candidates(self) -> int:
+        """The number of candidates that fit beside a part."""
+        return max(self.total // 500, 20_000)
+
+
+def checked_memory(memory: Any) -> Budget:
+    """Read a size such as "500MB" or "1.5 GiB", or a number of bytes.
+
+    >>> checked_memory("500MB").total, checked_memory("2g").total, checked_memory("1 KiB").total
+    (500000000, 2000000000, 1024)
+    """
+    match = re.fullmatch(r"(\d{1,18}\.?\d*|\.\d+) *(?:([kmgt])(i?))?b?", str(memory).strip().lower())
+    if match:
+        number, unit, binary = match.groups()
+        size = int(float(number) * (1024 if binary else 1000) ** " kmgt".index(unit or " "))
+        if size >= _LEAST:
+            return Budget(size)
+    raise OptionError(f"memory must be a size of at least 1kB, not {memory!r}. Write it with a unit: --memory 500MB.")
+
+
+def streaming_budget(files: list[str], given: Budget | None) -> Budget | None:
+    """Return the budget to mine an input in parts with, or None if it can be read whole.
+
+    An input of unknown size, such as a pipe or an object, is read whole unless a budget is given.
+    """
+    if not files or not all(map(os.path.isfile, files)):
+        return given
+    size = sum(os.path.getsize(file) * (_PACKING if file.lower().endswith(_PACKED) else 1) for file in files)
+    if given is None and size < _SMALL_INPUT:
+        return None
+    budget = given or Budget(available() // 2)
+    return None if budget.holds(size) else budget
+
+
+def available(root: str = "/") -> int:
+    """Return the bytes that this process can still take, from the machine and from every container around it."""
+    free = _fields(os.path.join(root, "proc/meminfo")).get("MemAvailable:")
+    return max(0, min([_installed() // 2 if free is None else 1024 * free, *_container_room(root)]))
+
+
+def _installed() -> int:
+    with suppress(AttributeError, ValueError, OSError):
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return _UNKNOWN_MACHINE
+
+
+_CONTROL_GROUPS = {
+    "": ("sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"),
+    "memory": ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
+"""By controller, for versions 2 and 1: the mount, the files of limit and usage, and the cache that can be given up."""
+
+
+def _container_room(root: str) -> Iterator[int]:
+    """Give what is left under the limit of this process's control group, and of each group above it."""
+    for line in _text(os.path.join(root, "proc/self/cgroup")).splitlines():
+        _, controller, path = line.split(":", 2)
+        if controller not in _CONTROL_GROUPS:
+            continue
+        mount, limit, usage, cache = _CONTROL_GROUPS[controller]
+        steps = path.rstrip("/").split("/")
+        for depth in range(len(steps)):
+            group = os.path.join(root, mount, *steps[: depth + 1])
+            with suppress(ValueError):  # no such group here, or a limit of "max"
+                most, used = (int(_text(os.path.join(group, name))) for name in (limit, usage))
+                yield most - used + _fields(os.path.join(group, "memory.stat")).get(cache, 0)
+
+
+def _fields(path: str) -> dict[str, int]:
+    return {name: int(value) for name, value, *_ in map(str.split, _text(path).splitlines())}
+
+
+def _text(path: str) -> str:
+    with suppress(OSError), open(path, encoding="utf-8") as file:
+        return file.read()
+    return ""

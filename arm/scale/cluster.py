@@ -1,0 +1,88 @@
+"""Keeping baskets on a Spark cluster. The workers read and deal them; only counts and labels reach the driver."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import Any
+from zlib import crc32
+
+from arm.baskets import Baskets, Label
+from arm.errors import ReadError
+from arm.io.reading import chunks
+from arm.partitions import Deal
+from arm.query import Run
+from arm.scale.census import Census, encoded
+from arm.tables import Rows
+
+Reader = Callable[[Iterator[Any]], Iterable[Baskets]]
+"""Runs on a worker, and turns the Arrow batches of one of Spark's partitions into chunks of baskets."""
+
+_CENSUS = -2
+
+
+class OnCluster:
+    """Chunks of baskets, parsed once and kept by Spark. `spark` is the executor of that name."""
+
+    def __init__(self, spark: Any, frame: Any, reader: Reader, run: Run) -> None:
+        run.progress("Reading baskets", 0, 0)
+        self._chunks = spark.read(frame, partial(_surveyed, reader)).kept()
+        self.census = Census()
+        sizes, checksums = {}, {}
+        for _, (origin, census, checksum) in self._chunks.notes().collect():
+            self.census.merge(census)
+            sizes[origin], checksums[origin] = census.total, checksum
+        starts = accumulate(sizes.values(), initial=0)
+        self._origins = {origin: (start, checksums[origin]) for origin, start in zip(sizes, starts, strict=False)}
+
+    def dealt(self, ids: Mapping[Label, int], deal: Deal) -> Sequence[Rows]:
+        """Deal the baskets into parts. That happens with the first pass, and they stay for the next."""
+        parts: Any = self._chunks.stage(partial(_pieces, ids, deal, self._origins)).parts(deal.parts)
+        parts.pairs.kept()
+        return parts  # type: ignore[no-any-return]
+
+
+def of_files(spark: Any, files: list[str], budget: int, reading: dict[str, Any], run: Run) -> OnCluster:
+    """Have one worker read files, by the same code as `arm.read`. It must see them at the same paths."""
+    reader = partial(_read_files, [os.path.abspath(file) for file in files], budget, reading)
+    return OnCluster(spark, spark.session(run).range(1, numPartitions=1), reader, run)
+
+
+def _read_files(files: list[str], budget: int, reading: dict[str, Any], batches: Iterator[Any]) -> Iterable[Baskets]:
+    if unseen := [file for file in files if not os.path.exists(file)]:
+        raise ReadError(f"Spark's workers cannot see {unseen[0]}. Put it on a file system that they share.")
+    return chunks(files, budget, **reading)
+
+
+def _surveyed(reader: Reader, batches: Iterator[Any]) -> Iterator[tuple[int, Any]]:
+    from pyspark import TaskContext
+
+    origin, census, checksum = TaskContext.get().partitionId(), Census(), 0
+    for chunk in reader(batches):
+        census.add(chunk)
+        checksum = _extended(checksum, chunk)
+        yield origin, chunk
+    yield _CENSUS, (origin, census, checksum)
+
+
+def _pieces(
+    ids: Mapping[Label, int], deal: Deal, origins: dict[int, tuple[int, int]], pairs: Iterator[tuple[int, Any]]
+) -> Iterator[tuple[int, Rows]]:
+    """Deal one partition's chunks.
+
+    Spark reads a lost partition again. Were its baskets then others, or in another order, one could be dealt twice.
+    """
+    from pyspark import TaskContext
+
+    start, expected = origins.get(TaskContext.get().partitionId(), (0, 0))
+    pieces = deal.dealer(start)
+    for number, value in pairs:
+        if number != _CENSUS:
+            yield from enumerate(pieces(encoded(value, ids)))
+        elif value[2] != expected:
+            raise ReadError("The input changed between the passes. Keep it still, or checkpoint() the DataFrame.")
+
+
+def _extended(checksum: int, chunk: Baskets) -> int:
+    labels = repr(chunk.labels).encode(errors="replace")
+    return crc32(labels, crc32(chunk.rows.items, crc32(chunk.rows.offsets, checksum)))

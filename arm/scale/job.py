@@ -1,0 +1,120 @@
+"""Mining baskets that are kept outside this process's memory."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import Any, NamedTuple, Protocol
+
+from arm.baskets import Baskets, Label, Origin
+from arm.encoding import sorted_labels
+from arm.errors import LimitError, ReadError
+from arm.io.reading import chunks
+from arm.mining import TableCount, find_itemsets
+from arm.notices import notify
+from arm.partitions import Deal, Partitioned, Passes, slots
+from arm.query import Query, Run, unreported
+from arm.scale.budget import Budget
+from arm.scale.census import Census
+from arm.scale.cluster import of_files
+from arm.scale.disk import OnDisk
+from arm.scale.frames import of_frame
+from arm.tables import Count, Itemset, ItemsetTable, Rows
+
+Result = tuple[ItemsetTable, Origin, Count | None]
+"""The arguments of `Itemsets`."""
+
+_FEW_PASSES = 4
+_TASK_BUDGET = Budget(1_000_000_000)
+
+
+class Store(Protocol):
+    """Baskets on disk or on a cluster, read but not yet in parts."""
+
+    census: Census
+
+    def dealt(self, ids: Mapping[Label, int], deal: Deal) -> Sequence[Rows]: ...
+
+
+class Job(NamedTuple):
+    """What to mine, with which SON. The query may depend on the number of baskets, which is known only later."""
+
+    source: Any
+    files: list[str]
+    reading: dict[str, Any]
+    son: Any
+    query: Callable[[int], Query]
+    run: Run
+
+    def on_disk(self, budget: Budget) -> Result:
+        """Read the source in chunks into a temporary file, and mine it from there."""
+        at_once = slots(self.son.executor, self.run)
+        # Workers share the budget with each other, and with this process, which holds a part while it sends it.
+        each = budget if at_once == 1 else Budget(budget.total // (at_once + 1))
+        source = iter(self.source) if isinstance(self.source, Baskets) else self.source
+        with ExitStack() as files:
+            with _unchanged(self.files), closing(chunks(source, budget.reading, **self.reading)) as read:
+                table, origin, count = self._mine(OnDisk(read, files, self.run), each)
+            if count:
+                files.pop_all()  # they go with the result instead
+        return table, origin, count
+
+    def on_cluster(self, budget: Budget | None) -> Result:
+        """Have Spark's workers read files or a DataFrame, and mine it there. A budget is that of one task."""
+        each, read = budget or _TASK_BUDGET, of_files if self.files else of_frame
+        with _unchanged(self.files):
+            store = read(self.son.executor, self.files or self.source, each.reading, self.reading, self.run)
+            return self._mine(store, each)
+
+    def _mine(self, store: Store, budget: Budget) -> Result:
+        son, run, census = self.son, self.run, store.census
+        query = self.query(census.total)
+        labels, needed = tuple(sorted_labels(census.counts)), census.needed(query)
+        least = budget.parts(census.total, sum(census.counts[label] for label in needed))
+        deal = son.deal(census.total, query, run, least)
+        if son.partitions not in (None, deal.parts):
+            notify(f"Using {deal.parts:,} partitions, since one of {son.partitions:,} would not fit in memory.")
+        ids = {label: item for item, label in enumerate(labels) if label in needed}
+        baskets = Partitioned(store.dealt(ids, deal), census.total, budget.candidates)
+        table = find_itemsets(son, baskets, query, run)
+        passes = son.passes(baskets, query, run._replace(progress=unreported))
+        count = None if query.keeps_subsets else _SubsetCount(son, passes, table)
+        return table, Origin(labels, census.total, query, census.reading), count
+
+
+class _SubsetCount:
+    """Counts the subsets that a result lacks, for its rules. It keeps the parts for as long as the result lives.
+
+    A call takes a pass, which suits a caller that asks for many itemsets at once. For one that keeps asking, all
+    that it could ask for is mined instead, unless that is too much.
+    """
+
+    def __init__(self, son: Any, passes: Passes, table: ItemsetTable) -> None:
+        self._son, self._passes, self._table = son, passes, table
+        self._count: Count = passes.count
+        self._calls = 0
+
+    def __call__(self, itemsets: Sequence[Itemset]) -> Sequence[int]:
+        self._calls += 1
+        if self._calls == _FEW_PASSES + 1 and self._table:
+            baskets, run = self._passes.baskets, self._passes.run
+            subsets = Query(min(self._table.counts) / len(baskets), max_length=len(self._table.rows[-1]))
+            with suppress(LimitError):
+                self._count = TableCount(find_itemsets(self._son, baskets, subsets, run))
+        return self._count(itemsets)
+
+
+@contextmanager
+def _unchanged(files: list[str]) -> Iterator[None]:
+    """Fail if a file is not the same at the end of the block as at its start."""
+    before = {file: _stamp(file) for file in files if os.path.isfile(file)}
+    yield
+    for file, stamp in before.items():
+        if _stamp(file) != stamp:
+            raise ReadError(f"{file} changed while it was being mined. Run again when it is complete, or mine a copy.")
+
+
+def _stamp(file: str) -> tuple[int, ...] | None:
+    with suppress(OSError):
+        status = os.stat(file)
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None

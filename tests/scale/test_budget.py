@@ -1,0 +1,79 @@
+"""Reading a size, and finding the memory that is available."""
+
+import pytest
+
+import arm
+from arm.scale import budget
+from arm.scale.budget import Budget, available, checked_memory, streaming_budget
+
+MACHINE = {"proc/meminfo": "MemTotal: 16000000 kB\nMemAvailable: 8000000 kB\n"}
+
+
+@pytest.mark.parametrize(
+    ("written", "size"),
+    [("500MB", 5 * 10**8), ("500 mb", 5 * 10**8), ("1.5GiB", 3 * 2**29), (".5g", 5 * 10**8), (2e9, 2 * 10**9)],
+)
+def test_sizes(written, size):
+    assert checked_memory(written).total == size
+
+
+@pytest.mark.parametrize("written", ["500", 0, -1, "-1GB", "lots", "", "5XB", True, float("nan"), "50%"])
+def test_what_is_no_size_is_refused(written):
+    with pytest.raises(arm.OptionError, match="--memory 500MB"):
+        arm.mine([["a"]], 0.5, memory=written)
+
+
+@pytest.mark.parametrize(
+    ("files", "room"),
+    [
+        ({}, 8_192_000_000),
+        ({"proc/self/cgroup": "0::/\n", "memory.max": "max\n", "memory.current": "5\n"}, 8_192_000_000),
+        (
+            {
+                "proc/self/cgroup": "0::/\n",
+                "memory.max": "1000\n",
+                "memory.current": "900\n",
+                "memory.stat": "anon 300\ninactive_file 600\n",
+            },
+            700,
+        ),
+        (
+            {
+                "proc/self/cgroup": "0::/slice/job\n",
+                "slice/memory.max": "500\n",
+                "slice/memory.current": "100\n",
+                "slice/job/memory.max": "2000\n",
+                "slice/job/memory.current": "50\n",
+            },
+            400,
+        ),
+        (
+            {
+                "proc/self/cgroup": "5:cpu:/x\n4:memory:/docker/unmounted\n",
+                "memory/memory.limit_in_bytes": "3000\n",
+                "memory/memory.usage_in_bytes": "1000\n",
+            },
+            2000,
+        ),
+    ],
+    ids=["no container", "no limit", "version 2", "a parent's limit", "version 1"],
+)
+def test_available_memory_heeds_containers(tmp_path, files, room):
+    for name, text in (MACHINE | files).items():
+        path = tmp_path / (name if name.startswith("proc") else f"sys/fs/cgroup/{name}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    assert available(str(tmp_path)) == room
+
+
+def test_the_default_follows_available_memory_and_is_not_looked_up_for_small_files(tmp_path, monkeypatch):
+    def default_for(size, name="baskets.csv"):
+        with open(tmp_path / name, "wb") as file:
+            file.truncate(size)
+        return streaming_budget([str(tmp_path / name)], None)
+
+    monkeypatch.setattr(budget, "available", lambda: 10**9)
+    assert default_for(10**8) == default_for(10**7, "baskets.csv.gz") == Budget(5 * 10**8)
+    assert default_for(10**7) is None
+    monkeypatch.delattr(budget, "available")
+    assert default_for(10**6) is None
