@@ -56,7 +56,8 @@ def _log_p(k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
     """Sum whichever tail leads away from the mean, where the terms only shrink."""
     logs = np.zeros(len(k))
     uncertain = k > np.maximum(0, a + c - n)  # the least possible overlap is always reached
-    k, a, c, n = k[uncertain], a[uncertain], c[uncertain], n[uncertain]
+    # With the smaller side first, a rule and its reverse round alike, and so tie.
+    k, a, c, n = (each[uncertain] for each in (k, np.minimum(a, c), np.maximum(a, c), n))
     low = k * n < a * c
     # Fewer than k of the antecedent's baskets with the consequent is more than a - k of them without it.
     k, c = np.where(low, a - k + 1, k), np.where(low, n - c, c)

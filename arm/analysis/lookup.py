@@ -46,7 +46,7 @@ class Lookup:
         self._prints = np.append(prints, np.uint64(0))
 
     def _home(self, prints: NDArray[Any]) -> NDArray[Any]:
-        return (prints >> np.uint64(64 - self._bits)).view(np.int64)
+        return np.asarray(prints >> np.uint64(64 - self._bits)).view(np.int64)
 
     def find(self, prints: NDArray[Any]) -> NDArray[Any]:
         """Return the position of each fingerprint, or -1 where the table lacks it."""

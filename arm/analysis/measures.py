@@ -160,13 +160,13 @@ def checked(name: Any, *, evaluated: bool = False) -> str:
     return spelled
 
 
-def shown(wanted: str | Iterable[str], *, evaluated: bool = False) -> list[str]:
+def shown(wanted: str | Iterable[str] | None, *, evaluated: bool = False) -> list[str]:
     """Return the columns of a table: the usual measures, then the wanted ones, each beside its twin if evaluated.
 
     >>> shown("cosine")
     ['count', 'support', 'confidence', 'lift', 'cosine']
     """
-    asked = [wanted] if isinstance(wanted, str) else list(wanted or ())
+    asked = [wanted] if isinstance(wanted, str) else [] if wanted is None else list(wanted)
     names = []
     for name in (*USUAL, *(MEASURES if "all" in asked else asked)):
         spelled = checked(name, evaluated=evaluated)

@@ -28,7 +28,7 @@ class Recommender:
     def __init__(self, table: RuleTable, origin: Origin, scores: NDArray[Any]) -> None:
         self._table, self._origin, self._scores = table, origin, scores
         self._ids = ids_by_label(origin.labels)
-        self._unknown: set[Label] = set()
+        self._unknown: dict[Label, None] = {}  # in the order met
         self._made: dict[int, Recommendation] = {}
         sets, (_, antecedents, consequents) = table.sets.rows, table.arrays()
 
@@ -62,7 +62,7 @@ class Recommender:
         encoded = [self._encoded(cart) for cart in carts]
         if len(self._unknown) > known:
             self._notify_unknown()
-        step = max(1, _CELLS // max(len(self._origin.labels), len(self._offers) // 8, 1))
+        step = max(1, _CELLS // max(len(self._origin.labels), len(self._offers) // 2, 1))
         blocks = (self._best_offers(encoded[start : start + step], n) for start in range(0, len(encoded), step))
         offers = list(chain.from_iterable(blocks))
         self._make(set(chain.from_iterable(offers)).difference(self._made))
@@ -72,9 +72,7 @@ class Recommender:
         items = set()
         for label in cart:
             if (item := self._ids.get(label)) is None and (item := self._ids.get(str(label).strip())) is None:
-                if label not in self._unknown:
-                    self._unknown.add(label)
-                    self._latest = label
+                self._unknown[label] = None
             else:
                 items.add(item)
         return items
@@ -82,8 +80,9 @@ class Recommender:
     def _notify_unknown(self) -> None:
         """A new product is no error in a cart, but a misspelt one should not pass unseen."""
         others = f" (one of {len(self._unknown):,} such items)" if len(self._unknown) > 1 else ""
-        hint = suggestion(self._latest, self._origin.labels)
-        notify(f"No mined basket holds the item {self._latest!r}{others}, so no rule uses it.{hint}")
+        latest = next(reversed(self._unknown))
+        hint = suggestion(latest, self._origin.labels)
+        notify(f"No mined basket holds the item {latest!r}{others}, so no rule uses it.{hint}")
 
     def _best_offers(self, carts: Sequence[Collection[int]], n: int) -> list[list[int]]:
         width, none = len(self._origin.labels), len(self._item_of_offer)

@@ -4,8 +4,8 @@ same confidence (Bayardo, Agrawal and Gunopulos, 2000), or one that is not signi
 The simpler rules are looked for in the counts, not among the rules at hand, so filtering changes no verdict.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import combinations
+from collections.abc import Callable
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,11 @@ from arm.errors import LimitError
 from arm.tables import Count, Rows, RuleTable
 from arm.thresholds import passes
 
-Matches = Callable[[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]], NDArray[Any]]
+Matches = Callable[[Any, Any, Any, Any], NDArray[Any]]
 """From the counts of simpler rules and their antecedents, then of the rules and theirs: does the simpler one do?"""
 
 _BLOCK = 1 << 16
-_LONGEST = 17  # an antecedent of this many items has 131,070 parts
+_LONGEST = 19  # an antecedent of this many items has half a million parts
 
 
 def redundant(table: RuleTable, count: Count | None) -> NDArray[Any]:
@@ -37,7 +37,7 @@ def redundant(table: RuleTable, count: Count | None) -> NDArray[Any]:
 def unproductive(table: RuleTable, count: Count | None, min_confidence: float, alpha: float) -> NDArray[Any]:
     """Mark the rules that do not significantly beat each simpler rule which reaches `min_confidence`."""
 
-    def matches(simple_k: NDArray[Any], simple_a: NDArray[Any], k: NDArray[Any], a: NDArray[Any]) -> NDArray[Any]:
+    def matches(simple_k: Any, simple_a: Any, k: Any, a: Any) -> NDArray[Any]:
         marks: NDArray[Any] = passes(simple_k, simple_a, min_confidence)
         tested = marks & ~passes(simple_k, simple_a, k / a)
         # Among the baskets of the simpler antecedent, do the extra items and the consequent come together?
@@ -66,27 +66,37 @@ class _Judge:
         return marks
 
     def _unmatched(self, rules: NDArray[Any], size: int) -> NDArray[Any]:
-        """Try each part of antecedents of one size. Most rules fall to one of the first, so few meet them all."""
-        itemsets, antecedents, consequents = (column[rules] for column in self.table.arrays())
-        k, a = self.counts[itemsets], self.counts[antecedents]
-        starts, then = self.offsets[antecedents], self.prints[consequents]
-        prints = self.item_prints[starts + np.arange(size)[:, None]]
-        for part in _parts(size):
-            given = prints[part].sum(axis=0)
-            alone, both = self.lookup.find(given), self.lookup.find(given + then)
-            simple_a, simple_k = self.counts[alone], self.counts[both]
-            known = (alone >= 0) & (both >= 0)
-            if self.count and not known.all():
-                simpler = self.items[starts[~known, None] + part]
-                simple_a[~known], simple_k[~known] = self._counted(self.count, simpler, consequents[~known])
-                known[:] = True
-            known[known] = self.matches(simple_k[known], simple_a[known], k[known], a[known])
-            left = np.flatnonzero(~known)
-            rules, k, a, starts, then, consequents = (each[left] for each in (rules, k, a, starts, then, consequents))
-            prints = prints.take(left, axis=1)
-            if not len(rules):
-                break
+        """Try the parts of antecedents of one size, largest first, in growing batches.
+
+        Most rules fall to one of the first parts, so few meet them all.
+        """
+        tried = 0
+        for kept in range(size - 1, 0, -1):
+            parts = combinations(range(size), kept)
+            while len(rules) and (batch := list(islice(parts, max(1, min(tried // 2, _BLOCK // len(rules)))))):
+                rules = rules[~self._matching(rules, np.array(batch)).any(axis=0)]
+                tried += len(batch)
+                if len(rules) and tried > 2**_LONGEST:
+                    raise LimitError(
+                        f"A rule with {size} items in its antecedent has too many simpler forms to check for "
+                        f"redundancy. Keep shorter rules, with --max-length {_LONGEST + 1}."
+                    )
         return rules
+
+    def _matching(self, rules: NDArray[Any], parts: NDArray[Any]) -> NDArray[Any]:
+        """Tell, for each part (a row of positions in the antecedent) and each rule, whether it matches the rule."""
+        itemsets, antecedents, consequents = (np.tile(column[rules], len(parts)) for column in self.table.arrays())
+        places = (parts.T[:, :, None] + self.offsets[antecedents[: len(rules)]]).reshape(parts.shape[1], -1)
+        given = self.item_prints[places].sum(axis=0)
+        alone, both = self.lookup.find(given), self.lookup.find(given + self.prints[consequents])
+        simple_a, simple_k, known = self.counts[alone], self.counts[both], (alone >= 0) & (both >= 0)
+        if self.count and not known.all():
+            simpler = self.items[places.T[~known]]
+            simple_a[~known], simple_k[~known] = self._counted(self.count, simpler, consequents[~known])
+            known[:] = True
+        k, a = self.counts[itemsets[known]], self.counts[antecedents[known]]
+        known[known] = self.matches(simple_k[known], simple_a[known], k, a)
+        return np.asarray(known).reshape(len(parts), -1)
 
     def _counted(self, count: Count, given: NDArray[Any], consequents: NDArray[Any]) -> list[NDArray[Any]]:
         """Count each row of the matrix `given` in the baskets, alone and with its consequent."""
@@ -100,15 +110,3 @@ class _Judge:
 def _once_each(count: Count, itemsets: Rows) -> NDArray[Any]:
     _, firsts, places = np.unique(fingerprints(itemsets), return_index=True, return_inverse=True)
     return np.asarray(count(taken(itemsets, firsts)))[places]
-
-
-def _parts(size: int) -> Iterator[list[int]]:
-    """Give the positions of each proper, non-empty part of an antecedent, the largest parts first."""
-    parts = (part for kept in range(size - 1, 0, -1) for part in combinations(range(size), kept))
-    for tried, part in enumerate(parts):
-        if tried > 2**_LONGEST:
-            raise LimitError(
-                f"A rule with {size} items in its antecedent has too many simpler forms to check for redundancy. "
-                f"Keep shorter rules, with --max-length {_LONGEST + 1}."
-            )
-        yield list(part)

@@ -11,7 +11,7 @@ from arm.tables import Item, Rows
 
 def lengths(rows: Rows, chosen: NDArray[Any]) -> NDArray[Any]:
     """Return the number of items in each chosen row."""
-    return np.diff(rows.arrays()[0])[chosen]
+    return np.asarray(np.diff(rows.arrays()[0])[chosen])
 
 
 def holding(rows: Rows, wanted: Collection[Item]) -> NDArray[Any]:
@@ -24,7 +24,7 @@ def sums(offsets: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
     """Sum the values of each row, in their own type."""
     running = np.zeros(len(values) + 1, values.dtype)
     np.cumsum(values, out=running[1:])
-    return np.diff(running[offsets])
+    return np.asarray(np.diff(running[offsets]))
 
 
 def spans(offsets: NDArray[Any], chosen: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -1,6 +1,7 @@
 """The public `Rules`. Each method imports what it needs, so that finding and listing rules never loads NumPy."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arm.api.options import optional_whole
@@ -66,6 +67,9 @@ class Rules:
         self._count = count
         self._recommenders: dict[str, Recommender] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rules, (self.table, self.origin, self.query, self._count, self.found, self.other)
+
     def __len__(self) -> int:
         return len(self.table)
 
@@ -79,7 +83,7 @@ class Rules:
 
         if isinstance(index, str):
             raise TypeError(f"Rules are indexed by position. For a column, use to_pandas()[{index!r}].")
-        if isinstance(index, slice) or getattr(index, "ndim", 0) or isinstance(index, list):
+        if isinstance(index, slice | Iterable):
             return self._take(index)
         return next(each_rule(self.table, self.origin, [index]))
 
@@ -213,7 +217,9 @@ class Rules:
         from arm.io.writing import Listing
 
         names = shown(measures, evaluated=self.other is not None)
-        return Listing.of_rules(self.table, self.origin, self.query, lambda part: self._numbers(names, part), self.found)
+        return Listing.of_rules(
+            self.table, self.origin, self.query, lambda part: self._numbers(names, part), self.found
+        )
 
     def to_pandas(self, measures: Measures = ()) -> "pd.DataFrame":
         """Return the columns antecedent, consequent, count, support, confidence and lift, then `measures`."""
@@ -229,22 +235,21 @@ class Rules:
         """Write every rule to a .csv, .jsonl, .parquet, .xlsx or .arma file. `arm.load` opens Parquet again."""
         self.listing(measures).write(path, format, progress)
 
-    def _preview(self, rows: int) -> tuple[str, dict[str, Any], int]:
+    def _preview(self, layout: str) -> str:
         from arm.analysis.rule import Rule
+        from arm.io.writing import preview
 
-        rows = 2 * rows if len(self) <= 2 * rows else rows  # so that a top 20 shows whole
-        title = f"{len(self):,} rule{'s' * (len(self) != 1)} from {self.origin.total:,} baskets"
+        rows = len(self) if len(self) <= 2 * preview.ROWS else preview.ROWS  # so that a top 20 shows whole
+        title = f"{preview.counted(len(self), 'rule')} from {preview.counted(self.origin.total, 'basket')}"
         if self.other:
-            return f"{title}, and in {self.other.total:,} others", self.listing().columns(slice(rows)), len(self)
-        first = [self[position] for position in range(min(rows, len(self)))]
-        return title, {name: [getattr(rule, name) for rule in first] for name in Rule._fields}, len(self)
+            title += f", and in {preview.counted(self.other.total, 'other')}"
+            columns = self.listing().columns(slice(rows))
+        else:
+            columns = {name: [getattr(rule, name) for rule in islice(self, rows)] for name in Rule._fields}
+        return (preview.html if layout == "html" else preview.text)(title, columns, len(self))
 
     def __repr__(self) -> str:
-        from arm.io.writing import preview
-
-        return preview.text(*self._preview(preview.ROWS))
+        return self._preview("text")
 
     def _repr_html_(self) -> str:
-        from arm.io.writing import preview
-
-        return preview.html(*self._preview(preview.ROWS))
+        return self._preview("html")

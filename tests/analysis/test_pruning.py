@@ -1,0 +1,168 @@
+"""Redundancy, productivity and significance, and the reading order that rests on them."""
+
+import math
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import arm
+
+BASKETS = st.lists(st.sets(st.sampled_from("abcdef"), min_size=1), min_size=1, max_size=25)
+QUERIES = st.sampled_from([{}, {"only": "closed"}, {"only": "maximal"}, {"top": 20}, {"min_length": 3}])
+CONFIDENCES = st.sampled_from([0, 0.5, 0.8])
+
+
+def simpler(rule, baskets):
+    """Give the counts of each simpler rule and of its antecedent."""
+    for size in range(1, len(rule.antecedent)):
+        for part in combinations(rule.antecedent, size):
+            holders = [basket for basket in baskets if basket >= {*part}]
+            yield sum(basket >= {*rule.consequent} for basket in holders), len(holders)
+
+
+@pytest.mark.parametrize(("confidence", "figures"), [(0.5, (5668, 572, 1815)), (0.8, (410, 18, 377))])
+def test_the_figures_of_arules(groceries, confidence, figures):
+    rules = groceries.rules(confidence, max_consequent=1)
+    significant = rules.significant(alpha=0.01, correction="bonferroni", tests=len(rules))
+    assert (len(rules), len(rules) - len(rules.non_redundant()), len(significant)) == figures
+
+
+def test_the_default_corrects_for_the_search(groceries):
+    assert len(groceries.rules(0.5, max_consequent=1).significant()) == 225
+
+
+@given(BASKETS, QUERIES, CONFIDENCES)
+def test_non_redundant_equals_brute_force_however_the_rules_were_found(baskets, query, confidence):
+    rules = arm.mine(baskets, min_count=1, **query).rules(confidence)
+    expected = [rule for rule in rules if all(k / a < rule.confidence for k, a in simpler(rule, baskets))]
+    assert list(rules.non_redundant()) == expected
+
+
+@given(BASKETS, QUERIES, CONFIDENCES)
+def test_productive_equals_brute_force(baskets, query, confidence):
+    def beats(rule, simple_k, simple_a):
+        a = round(rule.count / rule.confidence)
+        ways = sum(math.comb(simple_k, k) * math.comb(simple_a - simple_k, a - k) for k in range(rule.count, a + 1))
+        return simple_k / simple_a < confidence or Fraction(ways, math.comb(simple_a, a)) <= Fraction(1, 4)
+
+    rules = arm.mine(baskets, min_count=1, **query).rules(confidence)
+    expected = [rule for rule in rules if all(beats(rule, *counts) for counts in simpler(rule, baskets))]
+    assert list(rules.productive(alpha=0.25)) == expected
+
+
+def test_a_rule_can_beat_its_parents_and_still_lose_to_a_grandparent():
+    baskets = [[*"abcz"]] * 2 + [[*"abc"], [*"ab"], [*"ac"], [*"bc"]] + [[*"az"]] * 9
+    rules = arm.mine(baskets, min_count=2).rules(0.6).where(consequent="z", min_antecedent=3)
+    assert (len(rules), len(rules.non_redundant())) == (1, 0)
+
+
+def test_long_maximal_rules_are_judged_without_listing_their_subsets():
+    rules = arm.mine([range(40), range(40), [40]], min_count=2, only="maximal").rules(max_consequent=1)
+    assert (len(rules), len(rules.non_redundant()), len(rules.worth_reading(5).marks)) == (40, 0, 5)
+
+
+def test_a_rule_that_needs_all_of_a_long_antecedent_is_kept_or_past_the_limit_refused():
+    def rules(size):
+        baskets = [{*range(size), 99}] * 2 + [set(range(size)) - {missing} for missing in range(size)]
+        return arm.mine(baskets, min_count=2, only="maximal").rules(consequent=99, max_consequent=1)
+
+    assert len(rules(13).non_redundant()) == 1
+    with pytest.raises(arm.LimitError, match="--max-length 20"):
+        rules(30).non_redundant()
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        arm.Rules.non_redundant,
+        arm.Rules.productive,
+        arm.Rules.significant,
+        lambda rules: rules.significant(correction="bonferroni"),
+    ],
+)
+def test_no_verdict_depends_on_earlier_filters_or_on_saving(groceries, step, tmp_path):
+    rules = groceries.rules(0.5)
+    kept = set(step(rules))
+    for part in (rules.where(antecedent="butter"), rules.where(min_length=4), rules.top(3000)):
+        assert 0 < len(step(part)) < len(part)
+        assert list(step(part)) == [rule for rule in part if rule in kept]
+    rules.write(tmp_path / "rules.parquet")
+    assert set(step(arm.load(tmp_path / "rules.parquet"))) == kept
+
+
+def test_a_saved_part_keeps_its_tests_and_loses_no_rule_that_the_whole_would_keep(groceries, tmp_path):
+    part = groceries.rules(0.5).where(antecedent="butter")
+    part.write(tmp_path / "part.parquet")
+    loaded = arm.load(tmp_path / "part.parquet")
+    for correction in ("search", "bonferroni"):
+        assert list(loaded.significant(correction=correction)) == list(part.significant(correction=correction))
+    assert set(part.non_redundant()) <= set(loaded.non_redundant()) < set(part)
+
+
+@pytest.mark.parametrize("correction", ["search", "bonferroni", "none"])
+def test_significant_equals_scipy(correction):
+    random = np.random.default_rng(1)
+    rules = arm.mine(random.random((400, 7)) < random.uniform(0, 0.9, (400, 1)), 0.05).rules(0.3)
+    frame = rules.to_pandas(["antecedent_count", "consequent_count"])
+    p = stats.hypergeom.sf(frame["count"] - 1, 400, frame.antecedent_count, frame.consequent_count)
+    sizes = [len(rule.antecedent + rule.consequent) for rule in rules]
+    layered = [2 ** (size - 1) * math.comb(7, size) * (2**size - 2) for size in sizes]
+    tests = np.array({"search": layered, "bonferroni": len(rules), "none": 1}[correction])
+    assert 0 < (p <= 1e-6 / tests).sum() < len(rules)
+    assert list(rules.significant(1e-6, correction)) == list(rules[p <= 1e-6 / tests])
+
+
+def test_a_p_value_that_equals_alpha_passes():
+    rules = arm.mine([["a", "b"]] * 3 + [["c"]] * 3, min_count=3).rules()
+    assert [len(rules.significant(alpha, "none")) for alpha in (0.05, 0.0499)] == [2, 0]
+
+
+def test_independent_items_give_a_rule_in_at_most_alpha_of_the_runs():
+    random, runs, alpha = np.random.default_rng(2), 200, 0.05
+    fooled = {"search": 0, "bonferroni": 0}
+    for _ in range(runs):
+        rules = arm.mine(random.random((500, 25)) < 0.12, min_count=4).rules(0.6)
+        for correction in fooled:
+            fooled[correction] += bool(rules.significant(alpha, correction))
+    assert fooled["search"] <= alpha * runs
+    assert fooled["bonferroni"] > runs / 2, fooled
+
+
+def test_planted_rules_are_found_among_independent_items():
+    random = np.random.default_rng(3)
+    for _ in range(20):
+        present = random.random((2000, 25)) < 0.12
+        present[:, 1] |= present[:, 0] & (random.random(2000) < 0.4)
+        present[:, 4] |= present[:, 2] & present[:, 3] & (random.random(2000) < 0.9)
+        found = {rule[:2] for rule in arm.mine(present, min_count=4).rules(0.3).significant()}
+        assert {((0,), (1,)), ((2, 3), (4,))} <= found
+
+
+def test_basket_size_alone_can_make_a_rule_significant():
+    random = np.random.default_rng(4)
+    assert arm.mine(random.random((2000, 4)) < random.choice([0.1, 0.6], (2000, 1)), 0.01).rules(0.3).significant()
+
+
+def test_the_rules_worth_reading_come_first_and_the_others_are_marked(groceries):
+    rules = groceries.rules(0.5)
+    worthy = list(rules.where(max_consequent=1).non_redundant().significant().top(None))
+    few, everything = rules.worth_reading(10), rules.worth_reading(10**6)
+    assert (list(few.rules), few.marks, few.worthy) == (worthy[:10], [""] * 10, len(worthy))
+    assert f"10 of 5,829 rules: the best of the {len(worthy)} worth reading" in few.caption
+    assert list(everything.rules[: len(worthy)]) == worthy
+    assert sorted(everything.rules) == sorted(rules)
+    simple, real = set(rules.non_redundant()), set(rules.significant())
+    for rule, mark in zip(everything.rules, everything.marks, strict=True):
+        flaws = (rule not in simple, rule not in real, len(rule.consequent) > 1)
+        assert tuple(word in mark for word in ("redundant", "chance", "several")) == flaws
+
+
+def test_on_small_data_the_caption_says_that_none_qualifies(shop):
+    shortlist = shop.worth_reading(3)
+    assert shortlist.marks == ["could be chance"] * 3
+    assert "None qualifies" in shortlist.caption
