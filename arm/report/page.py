@@ -1,19 +1,21 @@
 """Choosing what the report shows, and filling in its template."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jinja2
+import numpy as np
 
 from arm import __version__
 from arm.analysis.rule import Rule
+from arm.analysis.significance import ALPHA
 from arm.api.rules import Rules, Shortlist
 from arm.baskets import Baskets, Label
-from arm.dependencies import require
-from arm.io.writing import names, replacing
-from arm.io.writing.files import Path
+from arm.io.writing import names
 from arm.report import wording
 from arm.report.graph import Graph
-
-if TYPE_CHECKING:
-    from jinja2 import Template
+from arm.report.plot import scatter
 
 LISTED = 2000
 """The most rules in the table. A browser sorts and searches this many at once."""
@@ -32,26 +34,12 @@ class Row(NamedTuple):
     other: dict[str, float]
 
 
-def write(
-    rules: Rules, path: Path, *, baskets: Baskets | None = None, title: str | None = None, command: str | None = None
-) -> None:
-    """Write the report, whole or not at all.
-
-    Parameters
-    ----------
-    baskets
-        The baskets that were mined. Without them, the top items are those of the rules' own counts.
-    title, command
-        The name of the data, and the command or code that makes this report again.
-    """
-    for module in ("numpy", "jinja2", "matplotlib"):
-        require(module, "The report")
-    from arm.report.plot import scatter
-
+def render(rules: Rules, baskets: Baskets | None, title: str | None, command: str | None) -> str:
+    """Return the page."""
     shortlist = rules.worth_reading(LISTED)
     rows = _rows(shortlist)
-    distinct = _distinct(shortlist, rows)
-    page = _template().render(
+    telling = _telling(shortlist, rows)
+    return _template().render(
         title=title,
         command=command,
         version=__version__,
@@ -62,12 +50,10 @@ def write(
         top_items=_top_items(rules, baskets),
         shortlist=shortlist,
         rows=rows,
-        findings=distinct[:_FINDINGS],
-        graph=Graph(distinct[:_GRAPHED]),
+        findings=_varied(telling, _FINDINGS, lambda items, earlier: items <= earlier or items >= earlier),
+        graph=Graph(_varied(telling, _GRAPHED, operator.eq)),
         plot=scatter(rules, shortlist) if rows else None,
     )
-    with replacing(path) as file:
-        file.write(names.utf8(page))
 
 
 def _rows(shortlist: Shortlist) -> list[Row]:
@@ -80,19 +66,24 @@ def _rows(shortlist: Shortlist) -> list[Row]:
     ]
 
 
-def _distinct(shortlist: Shortlist, rows: list[Row]) -> list[Row]:
-    """Keep, in order, the rules that tell something new: one for each itemset, and none with an item riding along."""
-    productive = set(shortlist.rules.productive())
-    firsts: dict[frozenset[Label], Row] = {}
+def _telling(shortlist: Shortlist, rows: list[Row]) -> list[Row]:
+    """Keep the rules that make an item more likely and, if there are such, in which every item clearly counts."""
+    raising = [row for row in rows if row.rule.lift > 1]
+    productive = set(shortlist.rules.productive(ALPHA / max(len(rows), 1)))
+    return [row for row in raising if row.rule in productive] or raising
+
+
+def _varied(rows: list[Row], most: int, alike: Callable[[set[Label], set[Label]], bool]) -> list[Row]:
+    """Take rules in order, passing over each whose items are like those of one already taken."""
+    taken: list[tuple[Row, set[Label]]] = []
     for row in rows:
-        if row.rule in productive and row.rule.lift > 1:
-            firsts.setdefault(frozenset(row.rule.antecedent + row.rule.consequent), row)
-    return list(firsts.values())
+        items = {*row.rule.antecedent, *row.rule.consequent}
+        if len(taken) < most and not any(alike(items, earlier) for _, earlier in taken):
+            taken.append((row, items))
+    return [row for row, _ in taken]
 
 
 def _top_items(rules: Rules, baskets: Baskets | None) -> list[tuple[Label, int]]:
-    import numpy as np
-
     if baskets is None:
         singles = rules.table.sets[: min(_TOP_ITEMS, rules.table.sets.start(2))]
         return [(rules.origin.labels[item], count) for (item,), count in singles]
@@ -100,9 +91,7 @@ def _top_items(rules: Rules, baskets: Baskets | None) -> list[tuple[Label, int]]
     return [(baskets.labels[item], int(counts[item])) for item in np.argsort(-counts, kind="stable")[:_TOP_ITEMS]]
 
 
-def _template() -> "Template":
-    import jinja2
-
+def _template() -> jinja2.Template:
     def visible(value: Any) -> Any:
         return names.visible(value) if type(value) is str else value
 

@@ -7,6 +7,7 @@ from typing import Any
 from arm.analysis.rule import Rule
 from arm.api.rules import Rules
 from arm.baskets import Label
+from arm.io.writing.preview import counted
 
 
 def of_100(share: float) -> str:
@@ -47,11 +48,6 @@ def sentence(rule: Rule) -> str:
         f"Of 100 baskets with {listed(rule.antecedent)}, {of_100(rule.confidence)} also hold "
         f"{listed(rule.consequent)}: {times(rule.lift)} times the usual."
     )
-
-
-def counted(amount: int, noun: str) -> str:
-    """Put a number before a noun that takes a plain plural."""
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
 
 
 def figure(value: float, spec: str) -> str:
