@@ -173,16 +173,36 @@ def _baskets(df: pd.DataFrame) -> Baskets:
     """Check a one-hot frame as mlxtend does, and label its items by their columns' positions."""
     if not isinstance(df, pd.DataFrame):
         raise _AttributeError(f"This takes a one-hot DataFrame, not {type(df).__name__}. arm.mine takes other inputs.")
-    if df.size and hasattr(df, "sparse"):
-        if not isinstance(df.columns[0], str) and df.columns[0] != 0:
-            raise OptionError("A sparse frame's columns must be named by text, or numbered from 0. Rename them.")
-        matrix = df.sparse.to_coo().tocsr()
-        matrix.data = _present(matrix.data)
-        matrix.eliminate_zeros()
-        offsets, codes = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+    types = list({id(each): each for each in df.dtypes.tolist()}.values())  # a dtype is slow to hash
+    sparse = df.size and all(isinstance(each, pd.SparseDtype) for each in types)
+    if sparse and not isinstance(df.columns[0], str) and df.columns[0] != 0:
+        raise OptionError("A sparse frame's columns must be named by text, or numbered from 0. Rename them.")
+    if sparse and all(each.fill_value == 0 for each in types):
+        offsets, codes = _sparse_codes(df)
     else:
-        offsets, codes = codes_of_matrix(_present(df.to_numpy()))
+        offsets, codes = codes_of_matrix(_present(_matrix(df, set(types))))
     return from_codes(offsets, codes, range(df.shape[1]))
+
+
+def _sparse_codes(df: pd.DataFrame) -> tuple[Any, Any]:
+    from scipy.sparse import csc_array
+
+    # The public ways to the columns make a Series of each, which takes several times as long as the mining.
+    quick = getattr(df, "_iter_column_arrays", None)
+    columns = list(quick()) if quick else [column.array for _, column in df.items()]
+    rows = [column.sp_index.indices for column in columns]
+    present = _present(np.concatenate([column.sp_values for column in columns]))
+    matrix = csc_array((present, np.concatenate(rows), np.cumsum([0, *map(len, rows)])), shape=df.shape).tocsr()
+    matrix.eliminate_zeros()
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+
+
+def _matrix(df: pd.DataFrame, types: set[Any]) -> Any:
+    """Return the values. Left to itself, pandas makes a Python object of each cell of nullable or mixed columns."""
+    plain = len(types) == 1 and all(isinstance(each, np.dtype) for each in types)
+    if plain or not all(map(pd.api.types.is_numeric_dtype, types)):
+        return df.to_numpy()
+    return df.to_numpy(float, na_value=np.nan)
 
 
 def _present(values: NDArray[Any]) -> NDArray[Any]:
