@@ -1,5 +1,6 @@
 """Turning labels into item ids. Every reader ends in one of these functions."""
 
+import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -47,17 +48,26 @@ def _numbered(labels: Sequence[Label | None], used: Iterable[int]) -> tuple[list
     return kept, list(map(dict(zip(kept, count())).get, labels, repeat(-1)))
 
 
+def codes_of_plain_lists(baskets: Any) -> tuple[Any, Any, list[Any]] | None:
+    """A shortcut for `codes_of_lists` that checks its own input. It gives None unless the job is for the kernels, and
+    `baskets` is a list of lists or tuples that hold nothing but `str` and `int`."""
+    if type(baskets) is not list or sys.maxsize < 2**32:
+        return None
+    sample = [len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) in (list, tuple)]
+    if not sample or not engine.compiled(_WORK_PER_ITEM * len(baskets) * sum(sample) / len(sample)):
+        return None
+    from arm.kernels import lists
+
+    return lists.codes_of_plain_lists(baskets)
+
+
 def codes_of_lists(baskets: Sequence[Collection[Label]]) -> tuple[Any, Any, list[Any]]:
     """Dictionary-encode lists of labels, as the arguments of `from_codes`. An unhashable label is a TypeError."""
-    lengths = list(map(len, baskets))
-    if engine.compiled(_WORK_PER_ITEM * sum(lengths)):
-        from arm.kernels.lists import codes_of_plain_values
-
-        if encoded := codes_of_plain_values(baskets, lengths):
-            return encoded
+    if encoded := codes_of_plain_lists(baskets):
+        return encoded
     known: dict[Label, int] = defaultdict(count().__next__)
     codes = array("i", map(known.__getitem__, chain.from_iterable(baskets)))
-    return array("q", accumulate(lengths, initial=0)), codes, list(known)
+    return array("q", accumulate(map(len, baskets), initial=0)), codes, list(known)
 
 
 def codes_of_matrix(present: Any) -> tuple[Any, Any]:

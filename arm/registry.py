@@ -52,7 +52,15 @@ def register(strategy: _Class) -> _Class:
 
 def names(kind: str | None = None) -> list[str]:
     """Return the names of all strategies, or of those of one kind, built-in ones first."""
-    return [name for name in _claims() if kind is None or load(name).kind == kind]
+    return [name for name in _claims() if kind is None or _kind(name) == kind]
+
+
+def _kind(name: str) -> str | None:
+    """Return a strategy's kind, or None if it is broken: that is for whoever asks for it by name to hear."""
+    try:
+        return str(load(name).kind)
+    except StrategyError:
+        return None
 
 
 def missing(strategy: Any) -> list[str]:

@@ -6,10 +6,12 @@ too many, which stops the probe early, is raised.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from itertools import accumulate, count, pairwise
+from contextlib import suppress
+from itertools import accumulate, pairwise
 from operator import neg
 
 from arm.errors import LimitError, OptionError
+from arm.ordering import itemset_table
 from arm.query import Query, Run
 from arm.tables import ItemsetTable
 
@@ -24,35 +26,39 @@ def most_frequent(mine: Mine, total: int, query: Query, run: Run) -> ItemsetTabl
             raise OptionError("Maximal itemsets are defined by a threshold. Give --min-support or --min-count too.")
         return _first(mine(rest, run), top)
 
+    if not total:
+        return mine(rest, run)
+    limit = 4 * top + 1000
+    while limit < run.limit:
+        # A miner may hit a modest limit with its candidates, or with itemsets that are then filtered out.
+        with suppress(LimitError):
+            return _probed(mine, total, rest, top, run._replace(limit=limit))
+        limit *= 16
+    return _probed(mine, total, rest, top, run)
+
+
+def _probed(mine: Mine, total: int, query: Query, top: int, run: Run) -> ItemsetTable:
     def at(min_count: int) -> Query:
-        return rest._replace(min_support=min_count / max(total, 1))
+        return query._replace(min_support=min_count / total)
 
     floor = query.min_count(total)
     too_many, too_few = floor - 1, max(total, floor) + 1
-    modest = run._replace(limit=min(run.limit, 4 * top + 1000))
     while too_few - too_many > 1:
         probe = (too_many + too_few) // 2
         try:
-            found = mine(at(probe), modest)
+            found = mine(at(probe), run)
         except LimitError:
             too_many = probe
             continue
         if len(found) >= top or probe == floor:
             return _first(found, top)
         too_few = probe
-    return _among_ties(mine, at(too_many), at(too_few), top, run)
 
-
-def _among_ties(mine: Mine, tied: Query, above: Query, top: int, run: Run) -> ItemsetTable:
-    """Finish where very many itemsets share the k-th count: take those above it, then ties, shortest first."""
-    from arm.ordering import itemset_table
-
-    better = dict(mine(above, run))
-    for longest in count(tied.min_length):
-        found = better | dict(mine(tied._replace(max_length=longest), run))
-        if len(found) >= top or longest == tied.max_length:
-            return _first(itemset_table(found.items(), run), top)
-    raise AssertionError("unreachable")
+    # Very many itemsets share the next count. Take those above it, then the ties, shortest first.
+    above, longest = dict(mine(at(too_few), run)), query.min_length
+    while len(tied := above | dict(mine(at(too_many)._replace(max_length=longest), run))) < top:
+        longest += 1  # this ends, at the latest with the LimitError that the probe met
+    return _first(itemset_table(tied.items(), run._replace(limit=len(tied))), top)
 
 
 def _first(table: ItemsetTable, top: int) -> ItemsetTable:

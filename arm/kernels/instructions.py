@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 
 _WORD = ir.IntType(64)
 _INT = ir.IntType(32)
-LANES = 16
+LANES = 32
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> Any:
@@ -17,6 +17,11 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     index = context.cast(builder, arguments[1], signature.args[1], types.intp)
     return builder.bitcast(builder.gep(array.data, [index]), pointee.as_pointer())
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
 @intrinsic
@@ -33,26 +38,29 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
-def prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """Start loading `array[index]` into the cache."""
+def prefetch(typing: Any, address: Any) -> Any:
+    """Start loading memory into the cache. Any address is safe."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, ir.IntType(8))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, soon, as data
+        pointer = builder.inttoptr(arguments[0], ir.IntType(8).as_pointer())
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _INT(0), _INT(3), _INT(1))  # to read, soon, as data
 
-    return types.void(array, index), generate
+    return types.void(types.int64), generate
 
 
 @intrinsic
-def word_at(typing: Any, octets: Any, index: Any) -> Any:
-    """Read the eight bytes from `octets[index]` on as one little-endian word."""
+def load_word(typing: Any, address: Any) -> Any:
+    """Read the 64-bit word at an address."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments, _WORD), align=1)
+        return builder.load(builder.inttoptr(arguments[0], _WORD.as_pointer()))
 
-    return types.int64(octets, index), generate
+    return types.int64(types.int64), generate
+
+
+def foreign(name: str, arguments: int) -> Any:
+    """Declare a function of the running interpreter, whose arguments and result are each a word."""
+    return types.ExternalFunction(name, types.int64(*[types.int64] * arguments))
 
 
 @intrinsic
@@ -68,14 +76,26 @@ def nonzero_bits(typing: Any, octets: Any, index: Any) -> Any:
 
 
 @intrinsic
-def smaller_bits(typing: Any, values: Any, index: Any, bound: Any) -> Any:
-    """Return a word whose bit b, for b below `LANES`, says whether `values[index + b] < bound`."""
+def sort_lanes(typing: Any, values: Any, index: Any, amount: Any) -> Any:
+    """Sort up to `LANES` signed integers from `values[index]` on, in vector registers and with no branch.
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(arguments[2].type, LANES)
-        loaded = builder.load(_address(context, builder, signature, arguments, vector), align=1)
-        first = builder.insert_element(vector(None), arguments[2], _INT(0))
-        bounds = builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
-        return builder.zext(builder.bitcast(builder.icmp_signed("<", loaded, bounds), ir.IntType(LANES)), _WORD)
+    This is Batcher's bitonic network: in each round every lane meets one other, and keeps the smaller or the larger.
+    """
 
-    return types.int64(values, index, values.dtype), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        bits, lanes = signature.args[0].dtype.bitwidth, range(LANES)
+        vector, flags = ir.VectorType(ir.IntType(bits), LANES), ir.VectorType(ir.IntType(1), LANES)
+        address, suffix = _address(context, builder, signature, arguments, vector), f"v{LANES}i{bits}.p0"
+        in_use = builder.sub(builder.shl(_WORD(1), arguments[2]), _WORD(1))
+        in_use = builder.bitcast(builder.trunc(in_use, ir.IntType(LANES)), flags)
+        padding = vector([2 ** (bits - 1) - 1] * LANES)
+        held = _call(builder, f"llvm.masked.load.{suffix}", vector, address, _INT(1), in_use, padding)
+        for level in range(LANES.bit_length() - 1):
+            for flip in [(2 << level) - 1, *(1 << lower for lower in reversed(range(level)))]:
+                met = builder.shuffle_vector(held, held, ir.VectorType(_INT, LANES)([lane ^ flip for lane in lanes]))
+                less = builder.icmp_signed("<", held, met)
+                kept = ir.VectorType(_INT, LANES)([lane if lane < lane ^ flip else LANES + lane for lane in lanes])
+                held = builder.shuffle_vector(builder.select(less, held, met), builder.select(less, met, held), kept)
+        _call(builder, f"llvm.masked.store.{suffix}", ir.VoidType(), held, address, _INT(1), in_use)
+
+    return types.void(values, index, types.int64), generate

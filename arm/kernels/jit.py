@@ -35,15 +35,20 @@ def _shared_version() -> str:
 _SHARED_VERSION = _shared_version()
 
 
-def kernel(function: _Function) -> _Function:
+def kernel(function: _Function, nogil: bool = True) -> _Function:
     """Compile a function on its first call, and keep the machine code on disk where a folder is writable."""
     # Numba notices a change only in the kernel's own file. It names cache files after this attribute.
     function.__qualname__ += f"_{_SHARED_VERSION}"
     try:
-        compiled: _Function = numba.njit(function, nogil=True, cache=True, **_OPTIONS)
+        compiled: _Function = numba.njit(function, nogil=nogil, cache=True, **_OPTIONS)
     except RuntimeError:  # Numba found no folder to write to
-        compiled = numba.njit(function, nogil=True, **_OPTIONS)
+        compiled = numba.njit(function, nogil=nogil, **_OPTIONS)
     return compiled
+
+
+def kernel_with_gil(function: _Function) -> _Function:
+    """Mark a kernel that calls into the interpreter."""
+    return kernel(function, nogil=False)
 
 
 def phase(function: _Function, **options: bool) -> _Function:

@@ -1,44 +1,63 @@
-"""From Python lists of strings or integers to codes, with no Python step for each item."""
+"""From Python lists of strings or integers to codes, with no Python step for each item.
 
-import struct
-from collections import deque
-from collections.abc import Collection, Sequence
+On sparse data this is half of the job, so the kernels read the objects where they are, through functions of
+CPython's stable ABI. They alone of all kernels keep the GIL, which those functions need.
+"""
+
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
-from arm.kernels.instructions import lowest_bit, word_at
-from arm.kernels.jit import Array, kernel, step
-from arm.kernels.threads import even_spans, offsets_of
+from arm.kernels.instructions import foreign, load_word, prefetch
+from arm.kernels.jit import Array, kernel_with_gil, step
+from arm.kernels.threads import even_spans
 
-_BLOCK = 1 << 14  # items at a time, so that what is made on the way stays in the cache
+_list_size, _list_item = foreign("PyList_Size", 1), foreign("PyList_GetItem", 2)
+_tuple_size, _tuple_item = foreign("PyTuple_Size", 1), foreign("PyTuple_GetItem", 2)
+_utf8, _integer = foreign("PyUnicode_AsUTF8AndSize", 2), foreign("PyLong_AsLongLong", 1)
+_append, _error, _clear_error = foreign("PyList_Append", 2), foreign("PyErr_Occurred", 0), foreign("PyErr_Clear", 0)
+
+_BLOCK = 1 << 14  # items in one call
 _MIX = -0x61C8864680B583EB  # 2^64 divided by the golden ratio, as a signed word
+_INTEGER = -1  # the size that marks an integer's entry
+KEY, SIZE, TEXT = range(3)
+
+
+class _Python(NamedTuple):
+    """The addresses of some objects, and where an object keeps the address of its type."""
+
+    baskets: int
+    labels: int  # the list that gets each new label, and so keeps its text alive
+    list_type: int
+    tuple_type: int
+    str_type: int
+    int_type: int
+    type_offset: int
 
 
 class _Dictionary(NamedTuple):
-    """A hash table of byte strings, each known by its code."""
-
     slots: Array  # a code, or -1
-    keys: Array  # for each code: up to seven bytes as they are, or else a hash with the top bit set
-    starts: Array  # where each code's bytes start in `text`
-    text: Array  # the strings, each ended by a zero byte
+    entries: Array  # for each code, a KEY (the value itself up to eight bytes), its SIZE, and the address of its TEXT
+
+
+@kernel_with_gil
+def _measure(python: _Python, offsets: Array) -> bool:
+    """Fill in the offsets, unless a basket is neither a list nor a tuple."""
+    for row in range(len(offsets) - 1):
+        basket = _list_item(python.baskets, row)
+        kind = load_word(basket + python.type_offset) if basket else 0
+        if kind != python.list_type and kind != python.tuple_type:
+            _clear_error()
+            return False
+        offsets[row + 1] = offsets[row] + (_list_size(basket) if kind == python.list_type else _tuple_size(basket))
+    return True
 
 
 @step
-def _key(text: Array, start: int) -> tuple[int, int]:
-    """Return the key of the string at `start`, and its end, reading eight bytes at a time."""
-    key, at = 0, start
-    while True:
-        word = word_at(text, at)
-        zeros = (word - 0x0101010101010101) & ~word & ~0x7F7F7F7F7F7F7F7F  # its lowest bit marks the first zero byte
-        if zeros:
-            length = lowest_bit(zeros) >> 3
-            word &= (1 << 8 * length) - 1
-            return (word if at == start else (key ^ word) | -1 << 63), at + length
-        key = (key ^ word) * _MIX
-        key ^= key >> 29
-        at += 8
+def _word(text: int, size: int, at: int) -> int:
+    """Read up to eight bytes. Text is aligned and ends in a zero byte, so the whole word is always readable."""
+    return int(load_word(text + at) & ((1 << 8 * (size - at)) - 1 if size - at < 8 else -1))
 
 
 @step
@@ -47,117 +66,87 @@ def _slot(key: int, slots: Array) -> int:
 
 
 @step
-def _same(text: Array, start: int, end: int, known: Array, at: int) -> bool:
-    """Compare a string of eight bytes or more, its zero byte included, with the one at `known[at]`."""
-    for shift in range(0, end - start - 7, 8):
-        if word_at(text, start + shift) != word_at(known, at + shift):
-            return False
-    return bool(word_at(text, end - 7) == word_at(known, at + end - start - 7))
+def _code(table: _Dictionary, known: int, key: int, size: int, text: int) -> int:
+    """Return the code of a value, which is `known` if the value is new."""
+    slots, entries = table
+    slot = _slot(key, slots)
+    while slots[numba.uintp(slot)] >= 0:
+        code = numba.uintp(slots[numba.uintp(slot)])
+        if entries[code, KEY] == key and entries[code, SIZE] == size:
+            differs = 0
+            for at in range(8, size, 8):  # given the same key and the same later words, the first is the same too
+                differs |= _word(text, size, at) ^ _word(entries[code, TEXT], size, at)
+            if not differs:
+                return int(numba.int64(code))
+        slot = (slot + 1) & (len(slots) - 1)
+    slots[slot], entries[known, KEY], entries[known, SIZE], entries[known, TEXT] = known, key, size, text
+    return known
 
 
-@kernel
-def _encode(text: Array, lengths: Array, codes: Array, table: _Dictionary, known: int) -> tuple[int, int]:
-    """Look up the zero-ended strings of some baskets. Return the number of codes now known, and of bytes read."""
-    slots, keys, starts, strings = table
-    start = done = 0
-    for length in lengths:
-        start += length == 0  # joining leaves a separator for an empty basket too
-        for _ in range(length):
-            key, end = _key(text, start)
-            slot = _slot(key, slots)
-            code = slots[numba.uintp(slot)]
-            while code >= 0 and (keys[code] != key or (key < 0 and not _same(text, start, end, strings, starts[code]))):
-                slot = (slot + 1) & (len(slots) - 1)
-                code = slots[slot]
-            if code < 0:
-                code = slots[slot] = known
-                keys[code] = key
-                for at in range(end + 1 - start):
-                    strings[starts[code] + at] = text[start + at]
-                starts[code + 1] = starts[code] + end + 1 - start
-                known += 1
-            codes[done] = code
-            done += 1
-            start = end + 1
-    return known, start
+@kernel_with_gil
+def _encode(python: _Python, first: int, offsets: Array, codes: Array, table: _Dictionary, known: int) -> int:
+    """Encode the baskets from `first` on. Return the number of codes now known, or -1 on meeting any other item."""
+    objects, size = np.empty(offsets[-1] - offsets[0] + 16, np.int64), np.empty(1, np.int64)
+    end = 0
+    for row in range(len(offsets) - 1):  # gathering the addresses first lets the second loop look ahead
+        basket = _list_item(python.baskets, first + row)
+        is_list = basket and load_word(basket + python.type_offset) == python.list_type
+        for at in range(offsets[row + 1] - offsets[row] if basket else 0):
+            objects[numba.uintp(end)] = _list_item(basket, at) if is_list else _tuple_item(basket, at)
+            end += 1
+    for at in range(0 if _error() else end):  # an error here means that another thread changed the lists
+        prefetch(objects[at + 16] + 32)
+        item, text = objects[at], 0
+        kind = load_word(item + python.type_offset)
+        if kind == python.int_type:
+            key, size[0] = _integer(item), _INTEGER
+        else:
+            text = _utf8(item, size.ctypes.data) if kind == python.str_type else 0
+            if not text or text & 7:
+                known = -1
+                break
+            key = _word(text, size[0], 0)
+            for shift in range(8, size[0], 8):
+                key = (key ^ key >> 32 & 0xFFFFFFFF) * _MIX ^ _word(text, size[0], shift)
+        code = codes[at] = _code(table, known, key, size[0], text)
+        if code == known:
+            _append(python.labels, item)
+            known += 1
+    if _error():  # text with a lone surrogate, or an integer past 64 bits
+        _clear_error()
+        return -1
+    return known
 
 
-@kernel
-def _rehash(keys: Array, slots: Array) -> None:
-    for code in range(len(keys)):
-        slot = _slot(keys[code], slots)
-        while slots[slot] >= 0:
-            slot = (slot + 1) & (len(slots) - 1)
-        slots[slot] = code
+@kernel_with_gil
+def _rehash(table: _Dictionary, known: int) -> None:
+    for code in range(known):
+        slot = _slot(table.entries[code, KEY], table.slots)
+        while table.slots[slot] >= 0:
+            slot = (slot + 1) & (len(table.slots) - 1)
+        table.slots[slot] = code
 
 
-def _with_room(table: _Dictionary, known: int, strings: int, octets: int) -> _Dictionary:
-    """Return the table, or a larger copy, with room for this many more strings and bytes."""
-    if known + strings > len(table.keys):
-        size = 1 << (known + strings).bit_length()
-        slots = np.full(2 * size, -1, np.int32)
-        _rehash(table.keys[:known], slots)
-        table = _Dictionary(slots, _grown(table.keys, size), _grown(table.starts, size + 1), table.text)
-    if table.starts[known] + octets > len(table.text):
-        table = table._replace(text=_grown(table.text, 2 * (len(table.text) + octets)))
-    return table
+def _with_room(table: _Dictionary, known: int, more: int) -> _Dictionary:
+    if known + more <= len(table.entries):
+        return table
+    size = 1 << (known + more).bit_length()
+    larger = _Dictionary(np.full(2 * size, -1, np.int32), np.empty((size, 3), np.int64))
+    larger.entries[:known] = table.entries[:known]
+    _rehash(larger, known)
+    return larger
 
 
-def _grown(array: Array, size: int) -> Array:
-    grown = np.empty(size, array.dtype)
-    grown[: len(array)] = array
-    return grown
-
-
-def _codes_of_text(baskets: Sequence[Collection[Any]], offsets: Array) -> tuple[Array, list[str]] | None:
-    """Dictionary-encode lists of strings. Return None if an item is no string, or holds a zero character.
-
-    `str.join` is Python's quickest way from many objects to one buffer, which a kernel can then read.
-    """
-    codes, lengths, known = np.empty(offsets[-1], np.int32), np.diff(offsets), 0
-    table = _Dictionary(np.full(1, -1, np.int32), np.empty(0, np.int64), np.zeros(1, np.int64), np.empty(0, np.uint8))
-    for first, last in even_spans(offsets, len(baskets), _BLOCK):
-        try:
-            joined = "\0".join([*map("\0".join, baskets[first:last]), "\0" * 7])  # padded for eight-byte reads
-        except TypeError:
-            return None
-        text = np.frombuffer(joined.encode("utf-8", "surrogatepass"), np.uint8)
-        table = _with_room(table, known, int(offsets[last] - offsets[first]), len(text))
-        known, read = _encode(text, lengths[first:last], codes[offsets[first] :], table, known)
-        if read != len(text) - 7:
-            return None
-    return codes, table.text[: table.starts[known]].tobytes().decode("utf-8", "surrogatepass").split("\0")[:-1]
-
-
-def _packed(numbers: list[int], typecode: str) -> Array:
-    return np.frombuffer(struct.Struct(f"{len(numbers)}{typecode}").pack(*numbers), typecode)  # thrice np.array's speed
-
-
-def _codes_of_integers(baskets: Sequence[Collection[Any]], offsets: Array) -> tuple[Array, list[int]] | None:
-    """Dictionary-encode lists of integers. Return None if an item is no integer of 64 bits."""
-    values = np.empty(offsets[-1], np.int64)
-    for first, last in even_spans(offsets, len(baskets), _BLOCK):
-        flat: list[Any] = []
-        deque(map(flat.extend, baskets[first:last]), maxlen=0)
-        try:
-            values[offsets[first] : offsets[last]] = _packed(flat, "q")
-        except (struct.error, TypeError):
-            return None
-    lowest, highest = int(values.min()), int(values.max())
-    if highest - lowest > 2 * len(values) + _BLOCK:
-        labels, codes = np.unique(values, return_inverse=True)
-        return codes.astype(np.int32), labels.tolist()
-    values -= lowest
-    used = np.zeros(highest - lowest + 1, np.bool_)
-    used[values] = True
-    return (np.cumsum(used, dtype=np.int32) - 1)[values], (np.flatnonzero(used) + lowest).tolist()
-
-
-def codes_of_plain_values(baskets: Sequence[Collection[Any]], lengths: list[int]) -> tuple[Array, Array, Any] | None:
-    """Return offsets, codes and labels where the items are all strings or all integers, and otherwise None."""
-    first = next((type(item) for basket in baskets for item in basket), None)
-    if first is None:
+def codes_of_plain_lists(baskets: list[Any]) -> tuple[Array, Array, list[Any]] | None:
+    """Return offsets, codes and labels, or None unless these are lists or tuples of nothing but `str` and `int`."""
+    labels: list[Any] = []
+    python = _Python(id(baskets), id(labels), id(list), id(tuple), id(str), id(int), object.__basicsize__ - 8)
+    offsets = np.zeros(len(baskets) + 1, np.int64)
+    if not _measure(python, offsets):
         return None
-    offsets = offsets_of(_packed(lengths, "q"))
-    encoded = _codes_of_integers(baskets, offsets) if first is int else _codes_of_text(baskets, offsets)
-    return encoded and (offsets, *encoded)
+    codes, table = np.empty(offsets[-1], np.int32), _Dictionary(np.full(1, -1, np.int32), np.empty((0, 3), np.int64))
+    for first, last in even_spans(offsets, len(baskets), _BLOCK):
+        table = _with_room(table, len(labels), int(offsets[last] - offsets[first]))
+        if _encode(python, first, offsets[first : last + 1], codes[offsets[first] :], table, len(labels)) < 0:
+            return None
+    return offsets, codes, labels

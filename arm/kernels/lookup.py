@@ -16,7 +16,7 @@ _BOUNDED = 1 << 21  # items in one call, so that Ctrl-C is answered between call
 
 
 class Index(NamedTuple):
-    """A hash table over rows. A hash is the sum of its items' hashes, so a subset's is a subtraction away."""
+    """A hash table over rows. A hash is the XOR of its items' hashes, so a subset's is one XOR away."""
 
     slots: Array  # 0 where free; else the top half of a row's hash, above its number plus one
     offsets: Array
@@ -34,7 +34,7 @@ def item_hash(item: int) -> int:
 def row_hash(row: Array) -> int:
     hashed = 0
     for item in row:
-        hashed += item_hash(item)
+        hashed ^= item_hash(item)
     return hashed
 
 
@@ -87,7 +87,7 @@ def _absorb(index: Index, counts: Array, first: int, last: int, closed: bool, ke
         for gap in range(len(row)):
             for at in range(len(row) - 1):
                 subset[at] = row[at + (at >= gap)]
-            place = find(index, subset[: len(row) - 1], hashed - item_hash(row[gap]))
+            place = find(index, subset[: len(row) - 1], hashed ^ item_hash(row[gap]))
             if place >= 0 and (not closed or counts[place] == counts[number]):
                 kept[place] = False
 

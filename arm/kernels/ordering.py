@@ -134,23 +134,19 @@ def _finish_words(groups: Array, words: Array, ids: Array, items: Array, scratch
 # Any number of items: an itemset is a row
 
 
-@routine
-def _write_choices(fixed: Array, optional: Array, chosen: Array, rows: Array) -> int:
-    """Write `fixed` merged with each choice of `len(chosen)` optional items. Return the number of items written."""
-    picks, end = len(chosen), 0
+@step
+def _write_choices(fixed: Array, optional: Array, chosen: Array, items: Array, end: int) -> int:
+    """Write `fixed` with each choice of `len(chosen)` optional items, from `items[end]` on. Return the new end."""
+    picks = len(chosen)
     for pick in range(picks):
         chosen[pick] = pick
     while True:
-        for at in range(len(fixed)):
-            rows[numba.uintp(end + at)] = fixed[at]
-        for pick in range(picks):  # an insertion with no branch: each place takes the middle one of three values
-            item, before = optional[numba.uintp(chosen[pick])], -1
-            for at in range(end, end + len(fixed) + pick):
-                here = rows[numba.uintp(at)]
-                rows[numba.uintp(at)] = max(before, min(here, item))
-                before = here
-            rows[numba.uintp(end + len(fixed) + pick)] = max(before, item)
-        end += len(fixed) + picks
+        for item in fixed:
+            items[numba.uintp(end)] = item
+            end += 1
+        for place in chosen:
+            items[numba.uintp(end)] = optional[numba.uintp(place)]
+            end += 1
         pick = picks - 1
         while pick >= 0 and chosen[pick] == len(optional) - picks + pick:
             pick -= 1
@@ -162,27 +158,21 @@ def _write_choices(fixed: Array, optional: Array, chosen: Array, rows: Array) ->
 
 
 @kernel
-def _place_rows(records: Array, shape: _Shape, cursors: Array, items: Array, work: Array, scratch: Array) -> None:
-    """Write each itemset, its items in ascending order, at its group's cursor."""
+def _place_rows(records: Array, shape: _Shape, cursors: Array, items: Array, work: Array) -> None:
+    """Write each itemset at its group's cursor. Its items are not yet in order."""
     shortest, longest, first_group, rank = shape
-    path, line, chosen = work[0], work[1], work[2]
+    optionals, fixed_items, optional_items, chosen = work[0], work[1], work[2], work[3]
     for at in range(len(records)):
-        depth, count = records[at, 0], records[at, 2]
-        path[depth] = records[at, 1]
-        if not count:
-            continue
-        optional = 0
-        for place in range(depth + 1):
-            line[place] = path[place]
-            optional += path[place] < 0
-        sort(line[: depth + 1], scratch)  # the optional items, being negative, come first
-        for place in range(optional):
-            line[place] = ~line[place]
-        fixed = depth + 1 - optional
-        for size in range(max(fixed, shortest), min(depth + 1, longest) + 1):
-            group = first_group[size] + rank[count]
-            room = items[cursors[group] :]
-            cursors[group] += _write_choices(line[optional : depth + 1], line[:optional], chosen[: size - fixed], room)
+        depth, item, count = records[at, 0], records[at, 1], records[at, 2]
+        optional_items[optionals[depth]], fixed_items[depth - optionals[depth]] = ~item, item  # one of the two counts
+        optional = optionals[depth + 1] = optionals[depth] + (item < 0)
+        if count:
+            fixed = depth + 1 - optional
+            for size in range(max(fixed, shortest), min(depth + 1, longest) + 1):
+                group = first_group[size] + rank[count]
+                cursors[group] = _write_choices(
+                    fixed_items[:fixed], optional_items[:optional], chosen[: size - fixed], items, cursors[group]
+                )
 
 
 @routine
@@ -221,9 +211,11 @@ def _sort_rows(rows: Array, size: int, item_bits: int, keys: Array, sorted_to: A
 
 @kernel
 def _finish_rows(groups: Array, ids: Array, item_bits: int, items: Array, copy: Array, work: Array) -> None:
-    """Sort each group's rows, and replace their items by ids."""
+    """Sort each row, then each group's rows, and replace their items by ids."""
     for group in range(len(groups)):
         rows, start, size = groups[group, 1], groups[group, 2], groups[group, 3]
+        for row in range(rows):
+            sort(items[start + row * size : start + (row + 1) * size], copy)
         for at in range(rows * size):
             copy[at] = items[numba.uintp(start + at)]
         _sort_rows(copy, size, item_bits, work[0][:rows], work[1], work[2])
@@ -275,11 +267,11 @@ def table_of_trails(trails: Sequence[Trail], ids: Array, lengths: range, workers
         cursors = starts[:-1] + cursors * group_sizes
 
         def place(team: int, records: Array) -> None:
-            work, scratch = np.empty((3, depth), np.int32), np.empty(SCRATCH, np.int32)
-            _place_rows(records, shape, cursors[team], items, work, scratch)
+            _place_rows(records, shape, cursors[team], items, np.zeros((4, depth + 1), np.int32))
 
         def finish(some: Array) -> None:
-            copy, work = np.empty((some[:, 1] * some[:, 3]).max(), np.int32), _zeros(3, some[:, 1].max() + SCRATCH)
+            copy = np.empty((some[:, 1] * some[:, 3]).max() + SCRATCH, np.int32)
+            work = _zeros(3, some[:, 1].max() + SCRATCH)
             _finish_rows(some, ids, len(ids).bit_length(), items, copy, work)
 
         for_each_trail(place)

@@ -28,20 +28,22 @@ def item_counts(items: Array, width: int) -> Array:
 @kernel
 def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, lengths: Array, seen: Array, scratch: Array) -> int:
     """Write each row's distinct ids in ascending order, one row after another, and return how many there are."""
-    end = 0
+    end, ascending = 0, True
     for row in range(len(lengths)):
-        start, previous, ascending = end, -1, True
-        for code in codes[offsets[row] : offsets[row + 1]]:
-            item = ids[numba.uintp(code)]
+        start, previous = end, -1
+        for at in range(offsets[row], offsets[row + 1]):
+            item = ids[numba.uintp(codes[numba.uintp(at)])]
             if item >= 0 and seen[numba.uintp(item)] != row:
                 seen[numba.uintp(item)] = row
                 items[numba.uintp(end)] = item
                 end += 1
                 ascending &= previous < item
                 previous = item
-        if not ascending:
-            sort(items[start:end], scratch)
         lengths[row] = end - start
+    start = 0
+    for row in range(0 if ascending else len(lengths)):
+        sort(items[start : start + lengths[row]], scratch)
+        start += lengths[row]
     return end
 
 

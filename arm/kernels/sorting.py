@@ -2,24 +2,11 @@
 
 import numba
 
-from arm.kernels.instructions import LANES, popcount, smaller_bits
+from arm.kernels.instructions import LANES, sort_lanes
 from arm.kernels.jit import Array, routine, step
 
-_FEW = 2 * LANES
-SCRATCH = _FEW + 128
+SCRATCH = 128
 """The length of the scratch array, of the values' type, that `sort` needs."""
-
-
-@step
-def _sort_few(values: Array, first: int, last: int, scratch: Array) -> None:
-    """Put each value straight in its place, which is the number of smaller ones: two vector comparisons."""
-    for at in range(last - first):
-        scratch[at] = values[numba.uintp(first + at)]
-    in_use = (1 << (last - first)) - 1
-    for at in range(last - first):
-        value = scratch[at]
-        smaller = smaller_bits(scratch, 0, value) | smaller_bits(scratch, LANES, value) << LANES
-        values[numba.uintp(first + popcount(smaller & in_use))] = value
 
 
 @step
@@ -44,11 +31,10 @@ def _partition(values: Array, first: int, last: int) -> int:
 
 
 @routine
-def sort(values: Array, scratch: Array) -> None:
-    """Sort distinct signed integers in place, by quicksort."""
-    first, last, top = 0, len(values), _FEW
+def _quicksort(values: Array, scratch: Array) -> None:
+    first, last, top = 0, len(values), 0
     while True:
-        while last - first > _FEW:
+        while last - first > LANES:
             border = _partition(values, first, last)
             if border - first > last - border:  # the larger side waits, so at most 64 ever do
                 scratch[top], scratch[top + 1] = first, border
@@ -57,8 +43,17 @@ def sort(values: Array, scratch: Array) -> None:
                 scratch[top], scratch[top + 1] = border + 1, last
                 last = border
             top += 2
-        _sort_few(values, first, last, scratch)
-        if top == _FEW:
+        sort_lanes(values, first, last - first)
+        if not top:
             return
         top -= 2
         first, last = scratch[top], scratch[top + 1]
+
+
+@step
+def sort(values: Array, scratch: Array) -> None:
+    """Sort distinct signed integers in place."""
+    if len(values) > LANES:
+        _quicksort(values, scratch)
+    elif len(values) > 1:
+        sort_lanes(values, 0, len(values))

@@ -77,8 +77,8 @@ def _split(job: _Job, itemset: Array, count: int, work: Array, found: _Found) ->
             continue
         else:
             moved[order[turn]] = True
-            hashed += item_hash(itemset[order[turn]])
-            antecedent = _side(job, itemset, moved, False, whole - hashed, side, found)
+            hashed ^= item_hash(itemset[order[turn]])
+            antecedent = _side(job, itemset, moved, False, whole ^ hashed, side, found)
             if antecedent >= 0 and _passes(count, job.counts[antecedent], job.min_confidence):
                 consequent = _side(job, itemset, moved, True, hashed, side, found)
                 found.sides[found.marks[RULES]] = antecedent << 32 | max(consequent, 0)
@@ -91,7 +91,7 @@ def _split(job: _Job, itemset: Array, count: int, work: Array, found: _Found) ->
             elif not depth:
                 hopeless[turn] = True
         moved[order[turn]] = False
-        hashed -= item_hash(itemset[order[turn]])
+        hashed ^= item_hash(itemset[order[turn]])
         turn -= 1
 
 

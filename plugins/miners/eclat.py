@@ -55,6 +55,8 @@ def search(baskets: list[Itemset], query: Query, run: Run) -> Iterator[Family]:
         projected = [baskets[number] for number in holders[item]]
         counts = Counter(chain.from_iterable(projected))
         partners = {other for other, n in counts.items() if n >= min_count and (query.only or rank[other] > rank[item])}
+        if any(rank[other] < rank[item] and counts[other] == len(projected) for other in partners):
+            continue  # as `grow` would find, but only after the bitsets were made
         local = holders_by_item(partners.intersection(basket) for basket in projected)
         columns = [(other, bitset(numbers, len(projected))) for other, numbers in local.items()]
         opened = [column for column in columns if rank[column[0]] > rank[item]]

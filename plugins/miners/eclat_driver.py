@@ -1,8 +1,11 @@
 """Drives the kernels of `compiled-eclat`: ranks the items, builds the root, and shares its children among threads."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, wait
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from arm.plugins.miners import eclat_kernels as kernels
@@ -19,8 +22,11 @@ from arm.tables import ItemsetTable, Rows
 
 Task = Callable[[Log, Goal], Log]
 """Searches below some of the root's items."""
+Shares = dict[tuple[int, int], Array]
+"""The count of each item in each span of baskets."""
 
 _ONLY = {None: kernels.ALL, "closed": kernels.CLOSED, "maximal": kernels.MAXIMAL}
+_TRAIL = 5000  # itemsets after which a thread starts a new trail, so that ordering can share them out evenly
 _MOST_CELLS = 2**31 - 1
 _MOST_ITEMSETS = 2**40
 
@@ -32,8 +38,9 @@ def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
         raise LimitError(f"One piece of data can hold {_MOST_CELLS:,} items and baskets. Mine it with --memory.")
     total, min_count, width = len(baskets), query.min_count(len(baskets)), int(items.max(initial=-1)) + 1
     spans = even_spans(offsets, run.workers)
-    shares = in_threads(lambda span: item_counts(items[offsets[span[0]] : offsets[span[1]]], width), spans, run.workers)
-    counts = sum(shares, np.zeros(width, np.int64))
+    pieces = [items[offsets[first] : offsets[last]] for first, last in spans]
+    shares = dict(zip(spans, in_threads(partial(item_counts, width=width), pieces, run.workers), strict=True))
+    counts = sum(shares.values(), np.zeros(width, np.int64))
 
     # In the trail, an item is called by its position among the frequent ones.
     frequent = np.flatnonzero(counts >= min_count).astype(np.int32)
@@ -44,9 +51,7 @@ def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
     elif kernels.prefers_bitmaps(total, len(names), int(counts[ranked].sum()), min_count):
         tasks = _dense_tasks(bitmaps_of(baskets, ranked, width, run.workers), names, counts[ranked])
     else:
-        numbers = np.full(width, -1, np.int32)
-        numbers[ranked] = np.arange(len(ranked))
-        tasks = _sparse_tasks(baskets, numbers, np.array(shares)[:, ranked], spans, names, run.workers)
+        tasks = _sparse_tasks(_projected(baskets, ranked, names, shares, bool(query.only)), run.workers)
     goal = Goal(min_count, lengths.start, lengths.stop - 1, _ONLY[query.only], min(run.limit, _MOST_ITEMSETS))
     trails = _search(tasks, len(frequent), goal, run)
     del tasks  # and with them the root, before the table is made
@@ -71,34 +76,38 @@ def _dense_tasks(bitmaps: Array, names: Array, counts: Array) -> list[Task]:
     return [task(item) for item in reversed(range(len(names)))]
 
 
-def _sparse_tasks(
-    baskets: Rows, numbers: Array, shares: Array, spans: Sequence[tuple[int, int]], names: Array, workers: int
-) -> list[Task]:
-    """Project the baskets on the frequent items, and make a task for each of some ranges of them.
-
-    `shares` counts the items in each span of baskets, so each thread knows where its cells and places go.
-    """
+def _projected(baskets: Rows, ranked: Array, names: Array, shares: Shares, whole: bool) -> Projection:
+    """Project the baskets on the frequent items. From its share of the counts, each thread knows where to write."""
     offsets, items = baskets.arrays()
-    starts = offsets_of(shares.sum(axis=0))
-    ends = 1 + offsets_of(shares.sum(axis=1) + [last - first for first, last in spans])
+    spans, counts = list(shares), np.array([share[ranked] for share in shares.values()])
+    numbers = np.full(len(shares[spans[0]]), -1, np.int32)
+    numbers[ranked] = np.arange(len(ranked))
+    starts = offsets_of(counts.sum(axis=0))
+    ends = 1 + offsets_of(counts.sum(axis=1) + [last - first for first, last in spans])
+    cursors = starts[:-1] + np.cumsum(counts, axis=0) - counts
     node = Node(0, 0, len(names), len(names))
-    root = Projection(np.empty(ends[-1], np.int32), np.empty(starts[-1], np.int32), starts, names, node)
+    root = Projection(np.empty(ends[-1], np.int32), np.empty(starts[-1], np.int32), starts, names, node, whole)
     root.cells[0] = FENCE
-    cursors = np.ascontiguousarray(starts[:-1] + np.cumsum(shares, axis=0) - shares)
 
     def fill(part: int) -> None:
         first, last = spans[part]
         kernels.fill_root(offsets[first : last + 1], items, numbers, root, int(ends[part]), cursors[part])
 
+    in_threads(fill, range(len(spans)), len(spans))
+    return root
+
+
+def _sparse_tasks(root: Projection, workers: int) -> list[Task]:
+    """Make a task for each of some ranges of items: enough of them to keep all threads busy to the end."""
+
     def task(first: int, last: int) -> Task:
         def search(log: Log, goal: Goal) -> Log:
-            stack = Stack(np.empty(0, np.int64), np.empty((0, 3), np.int64), _frames(len(names)))
+            stack = Stack(np.empty(0, np.int64), np.empty((0, 3), np.int64), _frames(root.node.width))
             return kernels.search_projection(root, first, last, stack, log, goal)
 
         return search
 
-    in_threads(fill, range(len(spans)), workers)
-    return [task(*span) for span in reversed(even_spans(starts, 16 * workers, 2000))]
+    return [task(*span) for span in reversed(even_spans(root.starts, 16 * workers, 2000))]
 
 
 def _frames(width: int) -> Array:
@@ -108,20 +117,22 @@ def _frames(width: int) -> Array:
 def _search(tasks: list[Task], width: int, goal: Goal, run: Run) -> list[Trail]:
     """Run the tasks on other threads, so that this one can show progress and answer Ctrl-C."""
     trails: list[Trail] = []
-    halt, waiting = np.zeros(1, np.bool_), iter(tasks)
+    halt, waiting = np.zeros(1, np.bool_), deque(tasks)
 
     def found() -> int:
         return sum(trail.itemsets for trail in trails)
 
     def work() -> None:
         log = Log(np.empty(width + 1, np.int32), np.empty((1024, 3), np.int32), np.zeros(4, np.int64), halt)
-        for task in waiting:
+        while waiting and not halt[0]:
             log.marks[:] = 0
-            log = task(log, goal._replace(allowance=goal.allowance - found()))
+            remaining = goal._replace(allowance=goal.allowance - found())
+            with suppress(IndexError):  # another thread took the last task
+                while log.marks[FOUND] <= min(_TRAIL, remaining.allowance) and not halt[0]:
+                    log = waiting.popleft()(log, remaining)
             trails.append(Trail(log.records[: log.marks[USED]].copy(), int(log.marks[FOUND]), int(log.marks[DEEPEST])))
-            if halt[0] or found() > goal.allowance:
+            if found() > goal.allowance:
                 halt[0] = True
-                return
 
     running = {pool(run.workers).submit(work) for _ in range(min(run.workers, len(tasks)))}
     try:
@@ -129,7 +140,7 @@ def _search(tasks: list[Task], width: int, goal: Goal, run: Run) -> list[Trail]:
             done, running = wait(running, timeout=0.1, return_when=FIRST_EXCEPTION)
             for worker in done:
                 worker.result()
-            run.progress("Mining", len(trails), len(tasks))
+            run.progress("Mining", len(tasks) - len(waiting), len(tasks))
     finally:
         halt[0] = True
     run._replace(limit=goal.allowance).check(found(), "itemsets")

@@ -27,6 +27,7 @@ from arm.kernels.sorting import SCRATCH, sort
 
 ALL, CLOSED, MAXIMAL = 0, 1, 2
 FENCE = -1
+_LOW = (1 << 31) - 1
 _ROUND = 1 << 22  # words to intersect between two looks at the halt flag: a few milliseconds
 
 
@@ -58,11 +59,14 @@ class Node(NamedTuple):
 
 
 class Projection(NamedTuple):
-    cells: Array  # the baskets' item numbers, ascending, with a FENCE on both sides of each basket
-    places: Array  # where in `cells` each open item stands, item by item
+    """An item's partners are the items before it in a basket or, where barred items matter, the `whole` basket."""
+
+    cells: Array  # the baskets' item numbers, ascending unless `whole`, with a FENCE on both sides of each basket
+    places: Array  # for each open item and basket, the cell below which its partners are
     starts: Array  # where in `places` each open item starts
     names: Array  # what each item is called in the trail
     node: Node
+    whole: bool
 
 
 class Stack(NamedTuple):
@@ -288,30 +292,29 @@ class _Tally(NamedTuple):
     kept: Array  # the frequent items
     kept_counts: Array
     numbers: Array  # for each item, its number in the child, or -1
+    order: Array
     scratch: Array
 
 
 @step
-def _basket(cells: Array, places: Array, at: int, whole: bool) -> int:
-    """Return where to start walking down the basket at `places[at]`: below the item, or else at the basket's end."""
-    prefetch(cells, places[min(at + 8, len(places) - 1)] - 4)
-    place = numba.int64(places[at])
-    while whole and cells[numba.uintp(place)] != FENCE:
-        place += 1
-    return int(place - 1)
+def _walk_from(cells: Array, places: Array, at: int) -> int:
+    """Return the first cell of a walk down a basket, and ask for a later basket, which is seldom in the cache."""
+    prefetch(numba.int64(cells.ctypes.data) + 4 * places[min(at + 8, len(places) - 1)] - 16)
+    return int(places[at] - 1)
 
 
 @routine
-def _count_partners(cells: Array, places: Array, whole: bool, base: int, min_count: int, tally: _Tally) -> int:
+def _count_partners(cells: Array, places: Array, base: int, min_count: int, tally: _Tally) -> int:
     """Count the items in the baskets at `places`. List the frequent ones, ascending, and return how many they are."""
     counts, kept, found = tally.counts, tally.kept, 0
     for at in range(len(places)):
-        place = _basket(cells, places, at, whole)
+        place = _walk_from(cells, places, at)
         while cells[numba.uintp(place)] != FENCE:
             item = cells[numba.uintp(place)]
             count = counts[numba.uintp(item)] = max(counts[numba.uintp(item)], base) + 1
-            kept[numba.uintp(found)] = item
-            found += count == base + min_count
+            if count == base + min_count:
+                kept[found] = item
+                found += 1
             place -= 1
     sort(kept[:found], tally.scratch)
     return found
@@ -324,7 +327,7 @@ def _branch(parent: Projection, chosen: int, base: int, tally: _Tally, log: Log,
     length, fixed, found = parent.node.length + 1, parent.node.fixed + 1, 0
     _extend(log, length - 1, parent.names[chosen])
     if goal.only != ALL or fixed < goal.longest:
-        found = _count_partners(parent.cells, places, goal.only != ALL, base, goal.min_count, tally)
+        found = _count_partners(parent.cells, places, base, goal.min_count, tally)
     width = opened = 0
     for item in tally.kept[:found]:
         count = tally.counts[item] - base
@@ -352,12 +355,15 @@ def _branch(parent: Projection, chosen: int, base: int, tally: _Tally, log: Log,
 
 @kernel
 def prefers_bitmaps(baskets: int, items: int, occurrences: int, min_count: int) -> bool:
-    """Weigh the two forms for a node with this many open items, by a rough cost of each in nanoseconds."""
+    """Weigh the two forms for a node with this many open items, by a rough cost of each in nanoseconds.
+
+    The choice is not delicate: a factor of three either way moves most jobs by a few percent.
+    """
     words, density = min(baskets, occurrences) / 64, occurrences / baskets / items
     intersections = items * items / 2
-    as_bitmaps = intersections * (2 + words / 4)
+    as_bitmaps = intersections * (6 + 0.75 * words)
     if baskets * density * density >= min_count:  # pairs will be frequent, and a projection would shorten their bitmaps
-        as_bitmaps += intersections * items / 3 * (1 - density) * words / 4
+        as_bitmaps += intersections * items / 3 * (1 - density) * 0.75 * words
     return as_bitmaps < occurrences * (12 + 1.5 * occurrences / baskets) + 100 * items
 
 
@@ -369,7 +375,7 @@ def _fill_bitmaps(parent: Projection, places: Array, node: Node, words: int, tal
     for at in range(spare):
         bits[at] = 0
     for at in range(len(places)):
-        place, useful = _basket(parent.cells, places, at, barred > 0), False
+        place, useful = _walk_from(parent.cells, places, at), False
         while parent.cells[numba.uintp(place)] != FENCE:
             item = parent.cells[numba.uintp(place)]
             number = tally.numbers[numba.uintp(item)]
@@ -377,9 +383,14 @@ def _fill_bitmaps(parent: Projection, places: Array, node: Node, words: int, tal
             useful |= number >= 0
             place -= 1
         row += useful  # a basket with none of the items needs no bit
-    for number in range(node.width):
-        first, last = (barred, barred + number) if number < node.open else (0, number - node.open)
-        _insert(entries, first, last, parent.names[tally.kept[number]], tally.kept_counts[number], number * words)
+    order = tally.order[: node.width]
+    for number in range(node.width):  # sort keys: the barred first, then by falling count
+        order[number] = (number < node.open) << 62 | (_LOW - tally.kept_counts[number]) << 31 | number
+    sort(order, tally.order[node.width :])
+    for entry in range(node.width):
+        number = order[entry] & _LOW
+        entries[entry, NAME], entries[entry, COUNT] = parent.names[tally.kept[number]], tally.kept_counts[number]
+        entries[entry, BITMAP] = number * words
     frames[0, LAST], frames[0, CHOSEN] = barred, -1
     frames[1, FIRST], frames[1, LAST], frames[1, CHOSEN] = barred, node.width, node.width
     frames[1, LENGTH], frames[1, FIXED] = node.length, node.fixed
@@ -392,7 +403,7 @@ def _fill_projection(parent: Projection, places: Array, tally: _Tally, child: Pr
     end = len(cells) - 1
     cells[end] = FENCE
     for at in range(len(places)):
-        place = _basket(parent.cells, places, at, node.width > node.open)
+        place = _walk_from(parent.cells, places, at)
         while parent.cells[numba.uintp(place)] != FENCE:
             item = parent.cells[numba.uintp(place)]
             number = cells[numba.uintp(end - 1)] = tally.numbers[numba.uintp(item)]
@@ -407,11 +418,13 @@ def _fill_projection(parent: Projection, places: Array, tally: _Tally, child: Pr
             total += tally.kept_counts[number]
             starts[number] = total  # its end, from which filling counts back to its start
     starts[node.open] = total
+    fence = 0
     for place in range(len(cells) - 1, end, -1):
         number = cells[place]
+        fence = place if number == FENCE else fence
         if 0 <= number < node.open:
             starts[number] -= 1
-            child.places[starts[number]] = place
+            child.places[starts[number]] = fence if child.whole else place
 
 
 @kernel
@@ -423,6 +436,7 @@ def search_projection(root: Projection, first: int, last: int, stack: Stack, log
         np.empty(size, np.int32),
         np.empty(size, np.int64),
         np.empty(size, np.int32),
+        np.empty(size + SCRATCH, np.int64),
         np.empty(SCRATCH, np.int32),
     )
     for item in range(size):
@@ -458,6 +472,7 @@ def search_projection(root: Projection, first: int, last: int, stack: Stack, log
                 np.empty(node.open + 1, np.int64),
                 np.empty(node.width, np.int32),
                 node,
+                root.whole,
             )
             _fill_projection(parent, places, tally, child)
             projections.append(child)
@@ -472,17 +487,23 @@ def search_projection(root: Projection, first: int, last: int, stack: Stack, log
 
 @kernel
 def fill_root(offsets: Array, items: Array, numbers: Array, root: Projection, end: int, cursors: Array) -> None:
-    """Write some baskets into the root from the cell `end` on, and each item's places at its cursor."""
-    cells, places, scratch = root.cells, root.places, np.empty(SCRATCH, np.int32)
-    for row in range(len(offsets) - 1):
-        start = end
-        for item in items[offsets[row] : offsets[row + 1]]:
-            number = cells[numba.uintp(end)] = numbers[numba.uintp(item)]
-            end += number >= 0
-        cells[end] = FENCE
-        sort(cells[start:end], scratch)
-        for place in range(start, end):
-            number = numba.uintp(cells[numba.uintp(place)])
-            places[numba.uintp(cursors[number])] = place
-            cursors[number] += 1
-        end += 1
+    """Write some baskets into the root from the cell `end` on, and each item's places at its cursor.
+
+    Each step runs over a batch of baskets, since a vector sort stalls on cells that were only just written.
+    """
+    cells, places, scratch, starts = root.cells, root.places, np.empty(SCRATCH, np.int32), np.empty(65, np.int64)
+    for first in range(0, len(offsets) - 1, 64):
+        rows, starts[0] = min(64, len(offsets) - 1 - first), end
+        for row in range(rows):
+            for at in range(offsets[first + row], offsets[first + row + 1]):
+                number = cells[numba.uintp(end)] = numbers[numba.uintp(items[numba.uintp(at)])]
+                end += number >= 0
+            cells[end] = FENCE
+            end = starts[row + 1] = end + 1
+        for row in range(0 if root.whole else rows):
+            sort(cells[starts[row] : starts[row + 1] - 1], scratch)
+        for row in range(rows):
+            for place in range(starts[row], starts[row + 1] - 1):
+                number = numba.uintp(cells[numba.uintp(place)])
+                places[numba.uintp(cursors[number])] = starts[row + 1] - 1 if root.whole else place
+                cursors[number] += 1

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arm import encoding, engine
+from arm.kernels.lists import codes_of_plain_lists
+
+# Lengths on both sides of each eight-byte word, and strings that differ only in their last byte or their length.
+TEXT = st.sampled_from(["", "\0", "a", "a\0", "1", "é", "全脂牛奶"]) | st.builds(
+    lambda length, last: "x" * length + last, st.integers(5, 25), st.sampled_from("ab")
+)
+LABELS = TEXT | st.text(max_size=20) | st.integers(-3, 3) | st.integers(-(2**63), 2**63 - 1)
+BASKETS = st.lists(st.lists(LABELS, max_size=50) | st.tuples(LABELS, LABELS), max_size=20)
+
+
+def decoded(offsets, codes, labels):
+    return [[labels[code] for code in codes[offsets[row] : offsets[row + 1]]] for row in range(len(offsets) - 1)]
+
+
+@given(BASKETS)
+def test_the_kernel_gives_each_label_one_code(baskets):
+    offsets, codes, labels = codes_of_plain_lists(baskets)
+    assert decoded(offsets, codes, labels) == [list(basket) for basket in baskets]
+    assert len(set(labels)) == len(labels)
+
+
+def test_the_dictionary_grows():
+    baskets = [[f"product number {row * 7 % 60_001}", row % 50_000] for row in range(100_000)]
+    offsets, codes, labels = codes_of_plain_lists(baskets)
+    assert len(labels) == 110_001
+    assert decoded(offsets, codes, labels) == baskets
+
+
+@pytest.mark.parametrize("odd", [["\ud800"], [2**64], [1.5], [None], [True], [b"a"], [np.str_("a")], {"a"}, "ab", None])
+def test_the_kernel_leaves_anything_else_alone(odd):
+    assert codes_of_plain_lists([["a", 1], odd, ["b"]]) is None
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@given(baskets=BASKETS)
+def test_baskets_are_sorted_sets_of_sorted_labels(compiled, baskets):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "compiled", lambda work: compiled)
+        read = encoding.from_codes(*encoding.codes_of_lists(baskets))
+
+    def order(label):
+        return isinstance(label, str), label
+
+    assert list(read) == [tuple(sorted(set(basket), key=order)) for basket in baskets]
+    assert list(read.labels) == sorted({label for basket in baskets for label in basket}, key=order)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_labels_can_merge_drop_and_go_unused(compiled, monkeypatch):
+    monkeypatch.setattr(engine, "compiled", lambda work: compiled)
+    codes = np.array([3, 0, 1, 2, 1], np.int32)
+    read = encoding.from_codes(np.array([0, 4, 5]), codes, ["b", None, "b", "a", "unused"])
+    assert (list(read), read.labels) == ([("a", "b"), ()], ("a", "b"))
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (3, 0), (1, 1), (63, 64), (65, 129), (9000, 70), (5, 300_000)])
+@pytest.mark.parametrize("view", [np.ascontiguousarray, np.asfortranarray, lambda cells: cells[::-1, ::2]])
+def test_a_matrix_is_read_in_any_memory_order(shape, view, monkeypatch):
+    monkeypatch.setattr(engine, "compiled", lambda work: True)
+    cells = view(np.random.default_rng(0).random(shape) < 0.3)
+    offsets, codes = encoding.codes_of_matrix(cells)
+    assert offsets.tolist() == [0, *np.cumsum(cells.sum(axis=1))]
+    assert codes.tolist() == np.nonzero(cells)[1].tolist()
