@@ -1,13 +1,14 @@
 """What is learnt of the input while it is read: whether it bears out the plan, and what to tell the user."""
 
+import sys
 from array import array
 from collections import Counter
 from typing import Any
 
 from arm.baskets import Reading
-from arm.io.reading.layout import ambiguous, spelled
+from arm.io.reading.doubt import ambiguous, spelled
+from arm.io.reading.evidence import Repeats
 from arm.io.reading.plan import Plan, Sheet
-from arm.io.reading.sample import mostly_repeated, repeats
 
 
 class Account:
@@ -30,11 +31,7 @@ class Account:
         if not self.sources:
             self.form, self.plan = sheet.form, plan
         self.sources.append(sheet.name)
-        self.left_out["title row"] += sum(
-            any(map(str.strip, row))
-            for row in sheet.sample[: max(0, plan.skip - bool(plan.names))]
-            if sheet.names is None and all(isinstance(c, str) for c in row)
-        )
+        self.left_out["title row"] += plan.titles
 
     def add_ids(self, ids: list[str]) -> None:
         """Note the ids of some rows, each of which was taken for a basket."""
@@ -48,12 +45,12 @@ class Account:
 
     def end(self, sheet: Sheet, *, single: bool) -> None:
         """Stop if the ids of a sheet, taken as a whole, repeat too often to be those of baskets."""
-        total, shared, again = _repeats(self._ids)
-        if mostly_repeated(total, shared, again, single=single and again > max(1, total // 1000)):
+        repeats = _repeats(self._ids)
+        if repeats.many(single=single):
             example = f" (such as {self._example!r})" if self._example else ""
             choices = ["long", self.plan.layout, *["basket"] * (self.plan.layout == "id-basket")]
             raise ambiguous(f"In {sheet.name}, the ids repeat{example}, so a row may not be a basket", choices)
-        self._again += again * (self._mask + 1)
+        self._again += repeats.again * (self._mask + 1)
         self._ids = array("q")
 
     def reading(self, notices: list[str]) -> Reading:
@@ -68,9 +65,7 @@ class Account:
                 raise ambiguous(f"In {self._source()}, {problem}", choices)
             notices.append(f"{problem}. Each is one basket; {both} parts them.")
         elif self.mixed:
-            notices.append(
-                f"{_counted(self.mixed, 'key')} in more than one file or sheet: rows with one key are one basket."
-            )
+            notices.append(f"{_counted(self.mixed, 'key')} in more than one file: rows with one key are one basket.")
         if self._again:
             example = f", such as {self._example!r}" if self._example else ""
             about = "About " if self._mask else ""
@@ -78,15 +73,17 @@ class Account:
                 f"{about}{_counted(self._again, 'row')} with a repeated id{example}: each stays a separate basket."
             )
         if self.baskets == self.items > 3 and plan.layout == "long":
-            notices.append("Every basket has one item, so there are no rules. Check --basket and --item.")
+            notices.append("Every basket has one item, so there are no rules. Check --basket, or try --layout table.")
         return Reading(self._summary(), tuple(notices))
 
     def _source(self) -> str:
-        return self.sources[0] + (f" and {len(self.sources) - 1} more" if len(self.sources) > 1 else "")
+        return next(iter(self.sources), "an empty input") + (
+            f" and {len(self.sources) - 1} more" if len(self.sources) > 1 else ""
+        )
 
     def _summary(self) -> str:
         plan = self.plan
-        parts = [self.form, f"{plan.layout} layout"]
+        parts = [*filter(None, [self.form]), f"{plan.layout} layout"]
         if plan.layout == "long":
             parts.append(f"a basket per {_columns(plan, plan.basket)}" + " (filled down)" * plan.fill_down)
         if plan.layout in ("long", "list") and plan.width > 1:
@@ -105,13 +102,13 @@ class Account:
         return f"Read {self._source()}: {', '.join(parts)}" + f"; left out {', '.join(left_out)}" * bool(left_out) + "."
 
 
-def _repeats(ids: Any) -> tuple[int, int, int]:
-    if len(ids) < 100_000 or "numpy" not in __import__("sys").modules:
-        return repeats(ids)
+def _repeats(ids: "array[int]") -> Repeats:
+    if "numpy" not in sys.modules:
+        return Repeats.of(ids)
     import numpy as np
 
     counts = np.unique(np.asarray(ids), return_counts=True)[1]
-    return len(ids), len(ids) - int(np.count_nonzero(counts == 1)), len(ids) - len(counts)
+    return Repeats(len(ids), len(ids) - int(np.count_nonzero(counts == 1)), len(ids) - len(counts))
 
 
 def _counted(count: int, noun: str) -> str:

@@ -10,7 +10,8 @@ from itertools import chain
 from typing import IO, Any
 
 from arm.errors import ReadError
-from arm.io.reading.layout import ambiguous
+from arm.io.reading.doubt import ambiguous
+from arm.io.reading.evidence import shape
 from arm.io.reading.listed import bracketed
 from arm.io.reading.options import SPACES, Options
 from arm.io.reading.plan import SAMPLE_ROWS, Plan, Sheet, Text
@@ -26,7 +27,7 @@ def delimited(name: str, head: str, file: IO[str], options: Options, block_size:
     sep = options.sep or (declared[1] if declared else _separator(name, head, options))
     parser = _Parser(name, sep, file, first_line=2 if declared else 1)
     rows = parser.rows(head)
-    if sep == SPACES:
+    if sep == SPACES or " #SUP: " in head:
         refuse_other_spmf(name, rows)
 
     def blocks(plan: Plan) -> Iterator[Any]:
@@ -37,7 +38,7 @@ def delimited(name: str, head: str, file: IO[str], options: Options, block_size:
             parser.line += lines.count("\n")
 
     form = f"text in {_NAMES[sep]}" if sep == _WHOLE_LINES else f"text with {_NAMES.get(sep, repr(sep))}"
-    return Sheet(name, form, rows[:SAMPLE_ROWS], blocks, lean="basket" if sep == SPACES else None)
+    return Sheet(name, form, rows[:SAMPLE_ROWS], blocks, leans_to_baskets=sep == SPACES)
 
 
 def whole_lines(file: IO[str], size: int) -> str:
@@ -50,10 +51,10 @@ def whole_lines(file: IO[str], size: int) -> str:
 
 def refuse_other_spmf(name: str, rows: list[list[str]]) -> None:
     """Stop at SPMF's formats for sequences and utilities, which look much like its format for baskets."""
-    row = next((row for row in rows[:SAMPLE_ROWS] if row and row[0].split(":")[0].isdigit()), None)
-    if row and (row[-2:] == ["-1", "-2"] or "#SUP:" in row or re.fullmatch(r"[\d ]+:\d+:[\d ]+", " ".join(row))):
+    line = next((" ".join(row) for row in rows[:SAMPLE_ROWS] if row and row[0][:1].isdigit()), "")
+    if line.endswith(" -1 -2") or " #SUP: " in line or (":" in line and re.fullmatch(r"[\d ]+:\d+:[\d ]+", line)):
         raise ReadError(
-            f"{name} holds sequences, utilities or results in SPMF's format, not baskets: {' '.join(row)[:60]!r}. "
+            f"{name} holds sequences, utilities or results in SPMF's format, not baskets: {line[:60]!r}. "
             "Give a file with only the items of one basket on each line."
         )
 
@@ -158,5 +159,7 @@ class _Parser:
         """Raise csv.Error where the last row spans these lines only because a stray quote has swallowed rows."""
         next(self._reader(lines, strict=True))
         narrowest = min((len(row) for row in rows[-20:-1] if len(row) > 1), default=len(rows[-1]))
-        if all(line.count(self.sep) >= max(1, narrowest - 1) for line in lines):
+        series = {shape(line.partition(self.sep)[0].strip()) if self.sep in line else None for line in lines}
+        ids = len(series) == 1 and None not in series
+        if ids or all(line.count(self.sep) >= max(1, narrowest - 1) for line in lines):
             raise csv.Error

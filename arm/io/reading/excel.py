@@ -5,8 +5,8 @@ from typing import IO
 from arm.dependencies import require
 from arm.errors import OptionError, suggestion
 from arm.io.reading.cells import text
+from arm.io.reading.doubt import ambiguous
 from arm.io.reading.headings import KEYS
-from arm.io.reading.layout import ambiguous
 from arm.io.reading.options import Options
 from arm.io.reading.plan import SAMPLE_ROWS, Sheet
 from arm.io.reading.sample import Sample

@@ -26,9 +26,13 @@ def paths(source: Any) -> list[str]:
     """Return the files that a source names, in order. There are none where it is itself the data."""
     if isinstance(source, str | os.PathLike):
         source = [source]
-    elif not isinstance(source, list | tuple) or not source or not isinstance(source[0], str | os.PathLike):
-        return []
-    elif not all(isinstance(each, str | os.PathLike) for each in source) or not any(map(_is_path, source[:100])):
+    elif (
+        not isinstance(source, list | tuple)
+        or not source
+        or not isinstance(source[0], str | os.PathLike)
+        or not all(isinstance(each, str | os.PathLike) for each in source)
+        or not any(map(_is_path, source[:100]))
+    ):
         return []
     return [found for each in source for found in _expanded(os.fsdecode(each))]
 

@@ -13,6 +13,10 @@ class Role(NamedTuple):
 
 
 KEYS = ("order", "id", "customer")
+BARE_NAME = 6
+"""The rank of a heading such as "name", which may as well be a person's."""
+LAST_RESORT = 10
+"""From this rank on, a heading such as "tag" or "artist" names the items only where no product is named."""
 ASIDES = (
     r"(grand[ -]?|sub[ -]?)?totals?( (general|rows|items|orders|sales|baskets|transactions))?( ?[:(].*)?|\S*\d\S* total"
     r"|sum|all|(gesamt|zwischen)?summe|gesamt(ergebnis)?|totale|totaal|合计|总计|合計|итого"
@@ -21,30 +25,42 @@ ASIDES = (
 )
 """What starts a row of totals, a comment or a footer. Python and Arrow both read this pattern."""
 
-_ORDERS = """order invoice transaction trans tran txn trx tx basket receipt bill ticket cart session sale purchase visit
-check checkout document doc bestell bestellung auftrag auftrags rechnung rechnungs beleg bon kassenbon pedido factura
-compra venda venta transaccion transacao commande facture panier ordine scontrino transaksi faktur siparis fis 订单 交易
-заказ чек"""
-_CUSTOMERS = """customer cust member user client household shopper buyer account visitor person patient student card
-kunde kunden cliente usuario 用户 会员 клиент"""
-_ITEMS = """item product prod article good sku stock merchandise dish movie film book song artist track page tag
-ingredient symptom course drug artikel produkt ware producto produto articulo produit prodotto articolo barang produk urun
-商品 产品 товар"""
-_NAMES = "name description desc title label bezeichnung nombre nome nom descripcion descricao libelle nama adi 名称"
-_CODES = "id no nr num number nummer numero n code codigo cod key ref reference sku uuid 号 编号"
+
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
+_ORDERS = _words("""order invoice transaction trans tran txn trx tx basket receipt bill ticket cart session sale purchase
+    visit check checkout document doc bestell bestellung auftrag rechnung beleg bon kassenbon pedido factura compra venda
+    venta transaccion transacao commande facture panier ordine scontrino transaksi faktur siparis fis 订单 交易 заказ чек""")
+_CUSTOMERS = _words("""customer cust member user client household shopper buyer account visitor person patient student
+    card kunde cliente usuario 用户 会员 клиент""")
+_ITEMS = _words("""item product prod article good sku merchandise artikel produkt ware producto produto articulo produit
+    prodotto articolo barang produk urun 商品 产品 товар""")
+_THINGS = _words("stock material dish movie film book song artist track page tag ingredient symptom course drug")
+_NAMES = _words("name title label nombre nome nom nama adi 名称")
+_DETAILS = _words("description desc detail details bezeichnung descripcion descricao libelle designation")
+_CODES = _words("id no nr num number nummer numero n code codigo cod key ref reference sku uuid 号 编号")
 _FILLERS = ("", "s", "n", "en", "de", "do", "da", "del", "of")
 _WHOLE = {
-    "id": "id tid uid uuid no nr number key",
-    "index": "index idx row rowid rownumber rowno sno srno slno unnamed0 indexlevel0 level0",
-    "quantity": """quantity qty quantityordered orderquantity orderqty orderedquantity quantitysold qtysold units
-    unitssold netquantity quantityrefund itemquantity itemqty productquantity productqty quantitypurchased
-    menge anzahl cantidad quantidade qtd qtde quantite qte quantita aantal jumlah 数量 количество""",
-    "date": """date datetime timestamp time day orderdate invoicedate transactiondate purchasedate saledate billdate
-    receiptdate transdate createdat eventtime datum fecha data tanggal 日期 дата""",
-    "store": "store storeid storeno storenumber storename branch branchid shop shopid till register terminal filiale",
-    "amount": """price unitprice total totals grandtotal sum all amount totalamount totalprice cost revenue value count
-    size itemcount nitems numitems numberofitems totalitems basketsize preis precio preco prix""",
+    Role("id"): "id tid uid uuid no nr number key",
+    Role("index"): "index idx row rowid rownumber rowno lineid lineno sno srno slno unnamed0 indexlevel0 level0",
+    Role("quantity"): """quantity qty quantityordered orderedquantity qtyordered quantitysold qtysold units unitssold
+        netquantity itemquantity itemqty productquantity productqty quantitypurchased menge anzahl cantidad quantidade
+        qtd qtde quantite qte quantita aantal jumlah 数量 количество""",
+    Role("date"): """date datetime timestamp time day invoicedate purchasedate saledate billdate receiptdate transdate
+        createdat eventtime datum fecha data tanggal 日期 дата""",
+    Role(
+        "store"
+    ): "store storeid storeno storenumber storename branch branchid shop shopid till register terminal filiale",
+    Role("amount"): """price unitprice total totals grandtotal sum all amount totalamount totalprice cost revenue sales
+        count itemcount nitems numitems numberofitems totalitems basketsize preis precio preco prix""",
+    Role("item", 2): "itemlist productlist itemset itemspurchased itemsbought purchases",
+    Role("item", 3): " ".join(_DETAILS),
+    Role("item", 5): "upc ean barcode asin isbn plu url",
+    Role("item", BARE_NAME): " ".join(_NAMES),
 }
+_WHOLE_NAMES = {name: found for found, names in _WHOLE.items() for name in names.split()}
 
 
 def squashed(heading: str) -> str:
@@ -63,38 +79,33 @@ def role(heading: str) -> Role:
     >>> [role(heading).kind for heading in ("InvoiceNo", "Member_number", "Lineitem name", "QTY", "whole milk")]
     ['order', 'customer', 'item', 'quantity', '']
     """
-    name = squashed(heading)
-    for prefix in ("", "line", "sales", "pos", "menu", "order", "variant"):
-        if name.startswith(prefix) and (found := _role(name[len(prefix) :])) and (not prefix or found.kind != "id"):
-            return found
+    name = squashed(heading.partition("(")[0])
+    for prefix in ("", "line", "sales", "pos", "menu", "order", "transaction", "variant"):
+        found = _role(name.removeprefix(prefix)) if name.startswith(prefix) else None
+        if found and (not prefix or found.kind != "id"):
+            # An order_item_id numbers the lines of an order, where a product_id does not.
+            return Role("item", 5) if prefix and found == Role("item", 4) else found
     return Role("id") if heading == "#" else Role()
 
 
 def _role(name: str) -> Role | None:
-    for kind, words in _WHOLE.items():
-        if name in words.split():
-            return Role(kind)
-    if name in ("description", "itemlist", "productlist", "itemset", "itemspurchased", "itemsbought", "bezeichnung"):
-        return Role("item", 1)
-    for kind, nouns in (("order", _ORDERS), ("item", _ITEMS), ("customer", _CUSTOMERS)):
-        for noun in nouns.split():
-            if (rest := _beside(noun, name)) is None:
+    if name in _WHOLE_NAMES:
+        return _WHOLE_NAMES[name]
+    for kind, nouns in (("order", _ORDERS), ("item", _ITEMS + _THINGS), ("customer", _CUSTOMERS)):
+        for noun in nouns:
+            if noun not in name or (word := _beside(noun, name)) is None:
                 continue
             if kind != "item":
-                return Role(kind, 0 if rest == "id" else 2 if rest in _NAMES.split() else 1)
-            coded = rest in _CODES.split() or noun == "sku"
-            return Role(kind, 0 if rest in _NAMES.split() else 4 if coded else 2)
-    if name in _NAMES.split():
-        return Role("item", 3 if name in ("title", "descripcion", "descricao", "libelle") else 6)
-    return Role("item", 5) if name in ("upc", "ean", "barcode", "asin", "isbn", "plu", "url") else None
+                return Role(kind, 0 if word == "id" else 1 if word in ("", *_CODES) else 2)
+            rank = 0 if word in _NAMES else 3 if word in _DETAILS else 4 if word or noun == "sku" else 2
+            return Role(kind, rank + LAST_RESORT * (noun in _THINGS))
+    return None
 
 
 def _beside(noun: str, name: str) -> str | None:
     """Return the word such as "id" or "name" that `name` adds to `noun`, "" for none, or None if it is no such name."""
-    if noun not in name:
-        return None
     before, _, after = name.partition(noun)
-    for word in ("", *_CODES.split(), *_NAMES.split()):
+    for word in ("", *_CODES, *_NAMES, *_DETAILS):
         if any((before, after) in (("", filler + word), (word + filler * bool(word), "")) for filler in _FILLERS):
             return word
     return None

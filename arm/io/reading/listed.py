@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from arm.io.reading.cells import NULLS, is_list, is_number, present, returned, text
-from arm.io.reading.headings import role
+from arm.io.reading.headings import BARE_NAME, LAST_RESORT, role
 from arm.io.reading.options import SPACES
 
 RETURNED = object()
@@ -13,7 +13,10 @@ RETURNED = object()
 
 def bracketed(cell: str) -> bool:
     """Tell whether text is written as a list or a set."""
-    return cell[:1] + cell[-1:] in ("[]", "{}") or cell.startswith(("('", "frozenset(")) or cell in ("()", "set()")
+    if cell[:1] + cell[-1:] in ("[]", "{}"):
+        inside = cell[1:-1].lstrip()
+        return inside.startswith(('"', "'", "[", "{")) or cell[-1] not in inside  # "[new] mug [blue]" is a name
+    return cell.startswith(("('", "frozenset(")) or cell in ("()", "set()")
 
 
 def delimiter(cells: Sequence[str]) -> str | None:
@@ -28,6 +31,18 @@ def delimiter(cells: Sequence[str]) -> str | None:
     words = [word for cell in distinct for word in cell.split()]
     coded = all(len(word) == 1 or any(map(str.isdigit, word)) for word in words)
     return SPACES if len(words) > len(distinct) and (coded or len(set(words)) < len(distinct)) else None
+
+
+def combinations(cells: Sequence[str], mark: str) -> bool:
+    """Tell whether cells are combinations of items, rather than names that happen to hold the mark.
+
+    In lists, what comes first in one cell comes later in another. In "Milk, whole" and "Tea, green" it never does.
+    """
+    lists = [[part.strip() for part in cell.split(mark)] for cell in set(cells)]
+    first, later = {parts[0] for parts in lists}, {part for parts in lists for part in parts[1:]}
+    if mark == SPACES:
+        return 2 * len(first & later) > len(first) and (len(first | later) < len(lists) or all(map(is_number, later)))
+    return 4 * len(first & later) >= len(first)
 
 
 def members(value: Any, mark: str) -> Iterable[Any]:
@@ -94,7 +109,7 @@ def _named(line: Mapping[Any, Any]) -> Any:
     if any(found.kind == "quantity" and returned(value) for found, value in roles):
         return RETURNED
     # Within a line, a bare "name" can only be the product's.
-    names = [(found.rank % 6, value) for found, value in roles if found.kind == "item"]
-    names += [(9, value) for found, value in roles if found.kind == "id"]
+    names = [(0 if found.rank == BARE_NAME else found.rank, value) for found, value in roles if found.kind == "item"]
+    names += [(LAST_RESORT - 1, value) for found, value in roles if found.kind == "id"]
     name = min(names, key=lambda pair: pair[0])[1] if names else line
     return _named(name) if name is not line and isinstance(name, Mapping) else name

@@ -8,13 +8,15 @@ from itertools import chain
 from typing import IO, Any
 
 from arm.dependencies import installed, require
-from arm.encoding import codes_of_lists, codes_of_matrix
+from arm.encoding import codes_of_lists, codes_of_matrix, codes_of_plain_lists
 from arm.errors import ReadError
+from arm.io.reading.cells import text
+from arm.io.reading.doubt import ambiguous
+from arm.io.reading.headings import is_aside
 from arm.io.reading.labels import not_an_item
-from arm.io.reading.layout import ambiguous
 from arm.io.reading.options import Options
 from arm.io.reading.plan import SAMPLE_ROWS, Coded, Plan, Sheet
-from arm.io.reading.records import basket_of, collection, sheet_of
+from arm.io.reading.records import basket_of, collection, is_heading, sheet_of
 
 _SAMPLE_CELLS = 50_000
 _BYTES_PER_CELL = 8
@@ -34,12 +36,8 @@ def ready(source: Any, options: Options) -> tuple[Coded, str] | None:
     if options.basket or options.item or options.header:
         return None
     if type(source) in (list, tuple):
-        if options.layout in (None, "basket") and set(map(type, source)) <= {list, tuple, set, frozenset}:
-            try:
-                return Coded(*codes_of_lists(source)), "lists of items"
-            except TypeError:
-                raise not_an_item("In the lists", chain.from_iterable(source)) from None
-        return None
+        coded = _lists(source) if options.layout in (None, "basket") else None
+        return coded and (coded, "lists of items")
     library = _library(source)
     if options.layout not in (None, "one-hot") or getattr(source, "ndim", 0) != 2:
         return None
@@ -50,6 +48,19 @@ def ready(source: Any, options: Options) -> tuple[Coded, str] | None:
     if library == "pandas" and source.shape[1] and (coded := _frame_of_flags(source, counts=False)):
         return coded, "a DataFrame, one-hot layout"
     return None
+
+
+def _lists(source: Sequence[Any]) -> Coded | None:
+    if source and isinstance(source[0], list | tuple) and (hasattr(source[0], "_fields") or is_heading(source[0])):
+        return None
+    if encoded := codes_of_plain_lists(source):
+        return Coded(*encoded)
+    if not set(map(type, source)) <= {list, tuple, set, frozenset}:
+        return None
+    try:
+        return Coded(*codes_of_lists(source))
+    except TypeError:
+        raise not_an_item("In the lists", chain.from_iterable(source)) from None
 
 
 def _flags(matrix: Any, *, counts: bool) -> Any:
@@ -94,12 +105,10 @@ def _frame_of_flags(frame: Any, *, counts: bool) -> Coded | None:
         starts = np.cumsum([0, *(len(column.sp_values) for column in columns)])
         rows = np.concatenate([column.sp_index.indices for column in columns])
         return _sparse(csc_array((values, rows, starts), shape=frame.shape), _headings(frame))
-    if (
-        not counts and _flags(frame.iloc[:100].to_numpy(float, na_value=0), counts=False) is None
-        if kinds != [np.dtype(bool)]
-        else False
-    ):
-        return None
+    # The first rows rule out most other tables before the whole is copied.
+    if not counts and any(kind.kind != "b" for kind in kinds):
+        if _flags(frame.iloc[:20].to_numpy(float, na_value=0), counts=False) is None:
+            return None
     plain = len(kinds) == 1 and isinstance(kinds[0], np.dtype)
     present = _flags(frame.to_numpy() if plain else frame.to_numpy(np.float32, na_value=0), counts=counts)
     return None if present is None else Coded(*codes_of_matrix(present), _headings(frame))
@@ -173,8 +182,8 @@ def _frame(frame: Any, options: Options, block_size: int) -> Sheet:
 
     def blocks(plan: Plan) -> Iterator[Any]:
         if plan.layout == "one-hot":
-            rows = frame.iloc[:, 0].astype(str).str.lower().isin(["all", "total"]) if plan.basket else None
-            flags = (frame if rows is None or not rows.any() else frame[~rows]).iloc[:, list(plan.items)]
+            margins = 0 not in plan.items and is_aside(text(frame.iloc[-1, 0]))
+            flags = frame.iloc[: len(frame) - margins, list(plan.items)]
             if coded := _frame_of_flags(flags, counts=True):
                 yield coded._replace(values=[names[column] for column in plan.items])
                 return
@@ -184,7 +193,7 @@ def _frame(frame: Any, options: Options, block_size: int) -> Sheet:
             yield _listed(frame.iloc[start : start + step]) if table is None else table.slice(start, step)
 
     sample = _listed(frame.iloc[: _sample_rows(len(names))])
-    return Sheet("the DataFrame", "pandas", sample, blocks, names, lean="basket")
+    return Sheet("the DataFrame", "pandas", sample, blocks, names, leans_to_baskets=True)
 
 
 def _listed(frame: Any) -> list[list[Any]]:
@@ -223,7 +232,12 @@ def _arrow(name: str, form: str, source: Any, block_size: int) -> Sheet:
         return (chosen.slice(start, step) for start in range(0, len(table), step))
 
     return Sheet(
-        name, form, _rows(table.slice(0, _sample_rows(table.num_columns))), blocks, table.column_names, lean="basket"
+        name,
+        form,
+        _rows(table.slice(0, _sample_rows(table.num_columns))),
+        blocks,
+        table.column_names,
+        leans_to_baskets=True,
     )
 
 
@@ -234,6 +248,8 @@ def parquet(name: str, file: IO[bytes], block_size: int) -> Sheet:
     from pyarrow.parquet import ParquetFile
 
     stored = ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
+    if b"arm" in (stored.metadata.metadata or {}):
+        raise ReadError(f"{name} is a saved result, not baskets. Open it with arm.load, or give it alone to a command.")
     names = stored.schema_arrow.names
     if len(set(names)) < len(names):
         raise ReadError(f"{name} has two columns of one name. Rename one of them.")
@@ -247,4 +263,4 @@ def parquet(name: str, file: IO[bytes], block_size: int) -> Sheet:
             yield pa.Table.from_batches([batch]).select(wanted).rename_columns(list(map(str, used)))
 
     first = next(stored.iter_batches(_sample_rows(len(names)), use_threads=False), None)
-    return Sheet(name, "Parquet", [] if first is None else _rows(first), blocks, names, lean="basket")
+    return Sheet(name, "Parquet", [] if first is None else _rows(first), blocks, names, leans_to_baskets=True)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain
-from operator import getitem
+from operator import getitem, itemgetter
 from typing import Any
 
 from arm.errors import ReadError
@@ -62,9 +62,9 @@ class PlainLoader:
         plan = self.plan
         if plan.tail is None:
             rows = [row if len(row) == plan.width else self._fitted(row) for row in rows]
-        if self.grid or plan.layout == "long":
-            rows = [row for row in rows if self.is_data(row)]
         try:
+            if self.grid or plan.layout == "long":
+                rows = self._data(rows)
             if plan.layout == "long":
                 return self._purchases(rows)
             baskets = [list(filter(None, codes)) for codes in self._codes(rows)]
@@ -80,27 +80,30 @@ class PlainLoader:
     def _fitted(self, row: Row) -> Row:
         """Pad a short row. A long one has a separator too many, which may have moved any of its cells."""
         width = self.plan.width
-        if (
-            any(map(text, row[width:]))
-            and self.plan.layout not in ("basket", "id-basket")
-            and not is_aside(text(row[0]))
-        ):
+        if any(map(text, row[width:])) and not is_aside(text(row[0])):
             raise ReadError(
                 f"{self.source} has {width} columns, but this row has {len(row)}: {', '.join(map(text, row))[:120]!r}. "
                 "Put double quotes around a cell that holds the separator, or choose another --layout."
             )
         return [*row[:width], *[""] * (width - len(row))]
 
-    def is_data(self, row: Row) -> bool:
-        """Tell whether a row is data. If not, count why."""
+    def _data(self, rows: Sequence[Row]) -> Sequence[Row]:
+        """Return the rows that are data. Only those with a suspect cell need a closer look."""
+        rows = list(filter(None, rows))
         for column in self.plan.labelled:
-            cell = text(row[column]) if row else ""
-            if not cell or cell in NULLS or is_aside(cell) or (self.header and cell == self.header[column]):
-                reason = self._fault(row)
-                if reason:
-                    self.left_out[reason] += 1
-                return reason is None
-        return True
+            cells = list(map(itemgetter(column), rows))
+            heading = self.header[column : column + 1]
+            suspects = {c for c in set(cells) if not (t := text(c)) or t in NULLS or t in heading or is_aside(t)}
+            if suspects:
+                rows = [row for row, cell in zip(rows, cells, strict=True) if cell not in suspects or self.is_data(row)]
+        return rows
+
+    def is_data(self, row: Row) -> bool:
+        """Tell whether a suspect row is data. If not, count why."""
+        reason = self._fault(row)
+        if reason:
+            self.left_out[reason] += 1
+        return reason is None
 
     def _fault(self, row: Row) -> str | None:
         """Return why a row is not data, which is "" for a blank one, or None if it is data."""

@@ -15,6 +15,7 @@ class Plan(NamedTuple):
     """The columns' headings, if they have any."""
     skip: int = 0
     """The rows above the data: titles and the header."""
+    titles: int = 0
     width: int = 0
     """How many columns there are."""
     basket: tuple[int, ...] = ()
@@ -84,8 +85,8 @@ class Sheet(NamedTuple):
     """The headings, where the format keeps them apart from the rows."""
     layout: str | None = None
     """The layout, where the format implies one."""
-    lean: str | None = None
-    """The layout to take where the rows would allow several."""
+    leans_to_baskets: bool = False
+    """Whether rows without headings are, in this format, unlikely to have ids."""
 
 
 class Batch(NamedTuple):

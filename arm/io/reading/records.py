@@ -38,9 +38,16 @@ def collection(name: str, form: str, values: Iterable[Any]) -> Sheet:
     if first and isinstance(first[0], tuple) and hasattr(first[0], "_fields"):
         return sheet_of(name, form, everything, names=first[0]._fields)
     rows = (basket_of(name, number, value) for number, value in enumerate(everything, 1))
-    heading = first[0] if first and isinstance(first[0], list | tuple) else ()
-    kinds = {role(cell).kind for cell in heading if isinstance(cell, str)}
-    return sheet_of(name, form, rows, layout=None if "item" in kinds and kinds & set(KEYS) else "basket")
+    headed = bool(first) and isinstance(first[0], list | tuple) and is_heading(first[0])
+    return sheet_of(name, form, rows, layout=None if headed else "basket")
+
+
+def is_heading(row: Row) -> bool:
+    """Tell whether the first of some lists is surely a header, as in the rows of `csv.reader`, and not a basket."""
+    keyed = [
+        cell for cell in row[:20] if isinstance(cell, str) and cell.lower().endswith(("id", "no", "order", "number"))
+    ]
+    return any(role(cell).kind in KEYS for cell in keyed) and any(role(str(cell)).kind == "item" for cell in row[:20])
 
 
 def basket_of(name: str, number: int, value: Any) -> list[Any]:
@@ -64,7 +71,10 @@ def _mapping(name: str, form: str, mapping: Mapping[Any, Any]) -> Sheet:
         columns = [value.values() if isinstance(value, Mapping) else value for value in values]
         return sheet_of(name, form, zip(*columns, strict=True), names=list(mapping))
     if len(nested) == 1 and (len(values) == 1 or not all(isinstance(value, list) for value in values)):
-        if not kinds & set(KEYS) or "item" not in kinds:
+        is_order = kinds & set(KEYS) and any(
+            mapping[key] is nested[0] and role(str(key)).kind == "item" for key in mapping
+        )
+        if not is_order:
             return collection(name, form, nested[0])  # a wrapper, such as {"orders": [...], "page": 1}
     if len(values) == 1 and isinstance(values[0], Mapping) and all(map(is_list, values[0].values())):
         return _mapping(name, form, values[0])

@@ -1,7 +1,7 @@
 """The way from a source to baskets: sheets, a plan for each, batches, and chunks. `arm.read` asks for one chunk."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate, chain
 from typing import Any
 
@@ -9,11 +9,11 @@ from arm import engine
 from arm.baskets import Baskets, Reading
 from arm.dependencies import installed
 from arm.encoding import from_codes
-from arm.errors import Error, ReadError
+from arm.errors import ReadError
 from arm.io.reading.account import Account
 from arm.io.reading.files import opened, paths
 from arm.io.reading.labels import Codebook
-from arm.io.reading.layout import Ambiguous, decide
+from arm.io.reading.layout import decide
 from arm.io.reading.options import Options
 from arm.io.reading.plain import PlainLoader
 from arm.io.reading.plan import Batch, Coded, Plan, Sheet, Text
@@ -123,7 +123,7 @@ class Stream:
             return plan._replace(witnesses=witnesses, mark=first.mark if plan.mark == "," else plan.mark)
         try:
             plan = decide(sheet, self.options)
-        except Ambiguous:
+        except ReadError:
             return decide(sheet, like_first)
         if plan.layout != first.layout and (plan.names != first.names or len(sheet.sample) > 20):
             raise ReadError(
@@ -142,9 +142,8 @@ class Stream:
         for block in sheet.blocks(plan):
             batch = self._batch(plain, block)
             del block
-            if plan.layout == "long" and batch.witnesses is None and (len(self.files) > 1 or self.account.sources[1:]):
-                number = 0 if self.account.plan.witnesses else len(self.account.sources)
-                batch = batch._replace(witnesses=array("i", [number]) * len(batch.codes) if number else None)
+            if plan.layout == "long" and not self.account.plan.witnesses and len(self.files) > 1:
+                batch = batch._replace(witnesses=array("i", [len(self.account.sources)]) * len(batch.codes))
             if plan.assumed and batch.keys is not None:
                 self.account.add_ids(batch.keys)
                 single = single and len(batch.codes) == len(batch.sizes)

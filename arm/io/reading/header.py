@@ -1,0 +1,151 @@
+"""Where a table starts, below any titles, and whether its first row is a header. Rows are trimmed text."""
+
+import re
+from collections import Counter
+from itertools import chain, zip_longest
+
+from arm.io.reading.cells import is_date, is_flag, is_number
+from arm.io.reading.evidence import coded, mostly, running, shape
+from arm.io.reading.headings import KEYS, is_aside, role, stem
+from arm.io.reading.listed import bracketed
+from arm.io.reading.options import Options
+
+Rows = list[list[str]]
+MOST_TITLE_ROWS = 30
+
+_TITLE = r"(?i)^(#\s|#$|//)|:\s|:$|\b(report|export|exported|generated|printed|transactions|baskets|sales|20\d\d)\b"
+
+
+def start(rows: Rows, options: Options) -> tuple[int, bool]:
+    """Return the number of the table's first row, and whether that row is a header."""
+    top = [number for number, row in enumerate(rows[: 3 * MOST_TITLE_ROWS]) if row][:MOST_TITLE_ROWS]
+    named = {str(name).casefold() for name in (*options.basket, *options.item) if not str(name).isdigit()}
+    for number in top if named and options.header is not False else ():
+        if named <= set(map(str.casefold, rows[number])):
+            return number, True
+    for number in top:
+        row, following = rows[number], rows[number + 1 :]
+        if is_number(row[0]):
+            headed = options.layout != "arma" and _numbers_columns(row, following)
+        elif _is_title(row, following, below := data(following, row)):
+            continue
+        else:
+            headed = _is_header(row, below) and _stands_alone(row, following, options)
+        return number, headed if options.header is None else options.header
+    return (top[0], bool(options.header)) if top else (0, False)
+
+
+def data(rows: Rows, header: list[str]) -> Rows:
+    """Return the rows that are neither blank, nor the header again, nor totals."""
+    rows = [row for row in rows if row and row != header]
+    asides = set(filter(is_aside, {row[0] for row in rows}))
+    return [row for row in rows if row[0] not in asides] or rows
+
+
+def _stands_alone(row: list[str], following: Rows, options: Options) -> bool:
+    """A header comes again only where files were joined. A first row that does, with no known heading, is a basket."""
+    if any(role(cell).kind or stem(cell) is not None or not cell for cell in row[:50]):
+        return True
+    again = following.count(row)
+    if again and (following[0] == row or len(row) < 4 or 20 * again > len(following)):
+        return False
+    return options.layout != "basket" or _differs_in_type(row, data(following, row))
+
+
+def _numbers_columns(row: list[str], below: Rows) -> bool:
+    """Tell whether a row of numbers heads the columns: 0, 1, 2 from pandas, or product numbers above flags."""
+    if len(row) < 2 or not all(map(str.isdigit, row)) or not 0 < max(map(len, below), default=0) <= len(row):
+        return False
+    cells = list(chain.from_iterable(below))
+    flags = all(map(is_flag, set(cells)))
+    if row == list(map(str, range(len(row)))):
+        return (flags and len(row) > 2) or not mostly(is_number, cells)
+    return flags and len(set(row)) == len(row) > 2
+
+
+def _has_id(row: list[str], below: Rows) -> bool:
+    """Tell whether a row starts with an id of the same series as those below."""
+    series = shape(row[0])
+    return series is not None and series in (shape(other[0]) for other in below[:MOST_TITLE_ROWS])
+
+
+def _is_title(row: list[str], following: Rows, below: Rows) -> bool:
+    cells = list(filter(None, row))
+    widest = max(map(len, below), default=0)
+    if cells[0].startswith("# ") and below and not _is_header(row, below):
+        return True
+    if not below or len(cells) > 4 or bracketed(row[0]) or _has_id(row, below):
+        return False
+    if sum(role(cell).kind in (*KEYS, "item") for cell in cells) >= min(2, len(cells)):
+        return False
+    if any(cells[0] in other or (cells[-1] in other and len(cells) == 1) for other in below):
+        return False
+    if len(cells) < max(2, min(widest, 3)) and re.search(_TITLE, cells[0]) and (widest > 1 or not following[0]):
+        return True
+    for number, other in enumerate(below[:MOST_TITLE_ROWS]):
+        known = sum(bool(role(cell).kind) for cell in other[:50])
+        if sum(map(bool, other)) > len(cells) and (known > 1 or len(other) == widest or len(cells) == 1):
+            if _is_header(other, below[number + 1 :]):
+                return True
+            if len(other) > 2 or len(cells) == 1:
+                break
+    # Above rows with no header, a lone cell of several words is set apart by the only blank row, or by being no id.
+    later = following[2:20]
+    gap = not following[0] and all(later[:-1])
+    return len(cells) == 1 and " " in cells[0] and (gap or (len(below) > 1 and coded([other[0] for other in below])))
+
+
+def _is_header(row: list[str], below: Rows) -> bool:
+    if is_number(row[0]) or any(map(bracketed, row)) or _has_id(row, below):
+        return False
+    names = list(filter(None, row))
+    kinds = [role(cell).kind or (role(stem(cell) or "").kind and "numbered") for cell in names[:200]]
+    known = sum(map(bool, kinds))
+    firsts = [other[0] for other in below]
+    if coded(firsts) and (kinds[0] in (*KEYS, "index") if row[0] else running(firsts) or known):
+        return True
+    stock = set(chain.from_iterable(below))
+    recurring = sum(cell in stock and not is_number(cell) for cell in names)
+    if recurring > len(names) // 10 and (not all(map(is_flag, stock)) or all(map(is_flag, names))):
+        return recurring == 1 and len(set(kinds) - {"", "numbered"}) >= 3
+    if known > min(1, len(kinds) / 2) or kinds[0] in KEYS:
+        return True
+    return bool(below) and (_is_numbered(names, stock) or _differs_in_type(row, below) or _is_all_new(row, below))
+
+
+def _is_numbered(names: list[str], stock: set[str]) -> bool:
+    """Tell whether cells count up as in "V1, V2, V3", perhaps after one that heads the ids, unlike the cells below."""
+    numbered = names[stem(names[0]) is None :]
+    if len(numbered) < 2 or len(set(map(stem, numbered))) > 1 or not running(numbered):
+        return False
+    return shape(numbered[0]) not in map(shape, stock)
+
+
+def _differs_in_type(row: list[str], below: Rows) -> bool:
+    """Tell whether a word stands above ids, numbers, dates, lists or flags."""
+
+    def typed(cell: str) -> bool:
+        return is_number(cell) or is_date(cell) or bracketed(cell) or is_flag(cell)
+
+    columns = zip_longest(*(other[:50] for other in below), fillvalue="")
+    for cell, column in zip(row if _spans(row, below) else row[:1], columns, strict=False):
+        if cell and shape(cell) is None and not is_flag(cell) and len(below) + (len(row) > 1) > 1:
+            if mostly(typed, column) or coded(column):
+                return True
+    return False
+
+
+def _is_all_new(row: list[str], below: Rows) -> bool:
+    """In a categorical table values recur, so a row in which none does is most unlikely to be data."""
+    if len(row) < 2 or not _spans(row, below):
+        return False
+    chance = 1.0
+    for column in zip_longest(*below, fillvalue=""):
+        chance *= (list(Counter(column).values()).count(1) + 1) / (len(column) + 1)
+    return chance < 0.005
+
+
+def _spans(row: list[str], below: Rows) -> bool:
+    """Tell whether the rows below fit under `row`, and fill or skip its columns as those of a table do."""
+    tabular = sum(len(other) == len(row) or "" in other for other in below)
+    return max(map(len, below)) <= len(row) and 2 * tabular > len(below)

@@ -1,0 +1,397 @@
+"""One set of baskets, written in the many ways that people publish them, must always read the same."""
+
+import json
+import random
+import re
+
+import pytest
+
+import arm
+
+ITEMS = ["bread", "whole milk", "NA", "jam", "crème fraîche", "tea", "eggs", "7up"]
+_random = random.Random(5)
+BASKETS = [_random.sample(ITEMS, _random.choice([1, 2, 2, 3, 3, 4, 5])) for _ in range(60)]
+BASKETS[0] = ["jam", "tea", "bread", "eggs", "7up"]
+EXPECTED = [tuple(sorted(basket)) for basket in BASKETS]
+
+
+def wide(row="{items}", sep=",", header="", pad=None, cell="{}"):
+    """A row per basket. `row` may use n, items, count and date."""
+    lines = [header] if header else []
+    for n, basket in enumerate(BASKETS):
+        cells = [cell.format(item) for item in basket] + ([] if pad is None else [pad] * (5 - len(basket)))
+        fields = {"items": sep.join(cells), "count": len(basket), "date": f"2024-03-{n // 4 + 1:02}"}
+        lines.append(row.format(n=n + 1, zero=n, python=basket, json=json.dumps(basket).replace('"', '""'), **fields))
+    return "\n".join(lines) + "\n"
+
+
+def long(header, row):
+    """A row per purchase. `row` may use n, item, code, place, line, qty, price, customer and date."""
+    purchases = [(n, place, item) for n, basket in enumerate(BASKETS) for place, item in enumerate(basket, 1)]
+    lines = [header] if header else []
+    for line, (n, place, item) in enumerate(purchases):
+        code = ITEMS.index(item)
+        fields = {"code": 22000 + code, "qty": line % 3 + 1, "price": f"{code + 1}.50", "customer": 900 + n % 7}
+        lines.append(
+            row.format(n=1001 + n, item=item, place=place, line=line, date=f"2024-03-{n // 4 + 1:02}", **fields)
+        )
+    return "\n".join(lines) + "\n"
+
+
+def one_hot(yes, no, corner=None, row="{n}", sep=","):
+    lines = [sep.join(ITEMS if corner is None else [corner, *ITEMS])]
+    for n, basket in enumerate(BASKETS):
+        flags = [yes.format(n % 4 + 1) if item in basket else no for item in ITEMS]
+        lines.append(sep.join(flags if corner is None else [row.format(n=n), *flags]))
+    return "\n".join(lines) + "\n"
+
+
+def again(content, at=40):
+    """The file as two exports that were joined."""
+    lines = content.splitlines(keepends=True)
+    return "".join([*lines[:at], "\ufeff" + lines[0], *lines[at:]])
+
+
+NUMBERED = ",".join(f"Item {n}" for n in range(1, 6))
+INVOICES = long(
+    "Invoice,StockCode,Description,Quantity,InvoiceDate,Price,Customer ID,Country",
+    "{n},{code},{item},{qty},{date} 08:{place:02}:00,{price},{customer}.0,France",
+)
+ID_BASKET = {
+    "plain": wide("{n},{items}"),
+    "spaced": wide("{n}, {items}", ", "),
+    "spaced quotes": wide("{n} , {items}", " , ", cell='"{}"'),
+    "tabs as white space": wide("{n},\t{items}", ",\t"),
+    "letter ids": wide("T{n}00,{items}"),
+    "hash sign ids": wide("#{n},{items}"),
+    "hashed ids": wide("{n:08x}-4f3a-bc{n:02}-9e,{items}"),
+    "BOM and CRLF": "\ufeff" + wide("{n},{items}").replace("\n", "\r\n"),
+    "CR": wide("{n},{items}").replace("\n", "\r"),
+    "blank rows": "\n" + wide("{n},{items}").replace("\n", "\n\n , ,\n"),
+    "trailing separators": wide("{n},{items},"),
+    "semicolons": wide("{n};{items}", ";", pad=""),
+    "tabs": wide("{n}\t{items}", "\t"),
+    "pipes": wide("{n}|{items}", "|"),
+    "declared separator": "sep=;\n" + wide("{n};{items}", ";"),
+    "short header": wide("{n}, {items}", ", ", "transaction_id, item_1"),
+    "header with dots": wide("{n},{items}", header="transaction_id, item_1, item_2, ..."),
+    "header of two": wide("{n},{items}", header="TID,Items"),
+    "full header": wide("{n},{items}", header=f"Order ID,{NUMBERED}", pad=""),
+    "foreign header": wide("{n},{items}", header="Kvitto,Vara1,Vara2,Vara3,Vara4,Vara5", pad=""),
+    "worded header": wide("{n},{items}", header="which,first,second,third,fourth,fifth", pad=""),
+    "header again": again(wide("{n},{items}", header=f"id,{NUMBERED}")),
+    "title": "Corner shop baskets\n\n" + wide("{n},{items}"),
+    "title and header": "Corner shop,,\nExported 2024-04-01,,\n,,\n" + wide("{n},{items}", header=f"id,{NUMBERED}"),
+    "comment": "# id, then the items\n" + wide("{n},{items}") + "# the end\n",
+    "totals": wide("{n},{items}") + "Total,60\n",
+    "pandas": wide("{zero},{items}", header=",0,1,2,3,4", pad=""),
+    "R": wide('"{n}",{items}', header='"","V1","V2","V3","V4","V5"', pad="", cell='"{}"'),
+    "id and date": wide("{n},{date},{items}"),
+    "id and named date": wide("{n},{date},{items}", header=f"Receipt,Date,{NUMBERED}", pad=""),
+    "total after": wide("{n},{items},{count}.50", header=f"Receipt,{NUMBERED},Total", pad=""),
+}
+OTHERS = {
+    "baskets": wide(),
+    "baskets padded": wide(pad=""),
+    "baskets padded with nan": wide(pad="nan"),
+    "baskets with a header": wide(header=NUMBERED, pad=""),
+    "baskets from pandas": wide(header="0,1,2,3,4", pad=""),
+    "baskets under a word": wide(header="Items"),
+    "baskets with a title": "Corner shop\n\n" + wide(),
+    "baskets with semicolons": wide(sep=";"),
+    "count": wide("{count},{items}"),
+    "count with a header": wide("{count},{items}", header=f"Item(s),{NUMBERED}", pad=""),
+    "dates": wide("{date},{items}"),
+    "index and id": wide("{zero},{n}0,{items}", header=f",order,{NUMBERED}", pad=""),
+    "online retail": INVOICES,
+    "online retail again": again(INVOICES),
+    "online retail in capitals": INVOICES.replace("Invoice,", "INVOICE NO.,").replace("Description", " DESCRIPTION "),
+    "title and totals": "Sales by invoice\nPeriod:,March\n\n" + INVOICES + "\nTotal,,,412,,99.50,,\n(171 rows)\n",
+    "subtotals": INVOICES.replace("\n1003,", "\n1002 Total,,,4,,,,\n1003,", 1),
+    "returns": INVOICES + "C9,1,jam,-1,2024-03-20,1,1,x\n1002,1,gin,0,2024-03-01,1,1,x\n9,1, ,1,2024-03-20,1,1,x\n",
+    "bakery": long("Date,Time,Transaction,Item", "{date},09:58:11,{n},{item}"),
+    "bakery with periods": long("TransactionNo,Items,DateTime,Daypart", "{n},{item},{date} 09:58,Morning"),
+    "instacart": long(
+        "order_id,product_id,add_to_cart_order,reordered,product_name,user_id,order_number",
+        "{n},{code},{place},0,{item},{customer},3",
+    ),
+    "shopify": long(
+        "Name,Email,Total,Created at,Lineitem quantity,Lineitem name,Lineitem sku,Billing Name,Id,Tags",
+        "#{n},c{customer}@example.com,{price},{date} 10:00:00 +0100,{qty},{item},S{code},C {customer},,",
+    ),
+    "square": long(
+        "Date,Time,Category,Item,Qty,SKU,Gross Sales,Transaction ID,Payment ID,Customer ID,Customer Name",
+        "{date},10:00:00,All,{item},{qty}.0,{code},${price},kQ{n}zzTx81PbV,p{n},{customer},Total",
+    ),
+    "woocommerce": long(
+        "Order Number,Order Status,Order Date,SKU,Item #,Item Name,Quantity (- Refund),Item Cost",
+        "{n},Completed,{date},S{code},{place},{item},{qty},{price}",
+    ),
+    "superstore": long(
+        "Row ID,Order ID,Order Date,Customer Name,Product ID,Product Name,Sales",
+        "{line},CA-2024-{n},{date},C {customer},FUR-{code},{item},{price}",
+    ),
+    "olist": long("order_id,order_item_id,product_id,price", "{n},{place},{item},{price}"),
+    "a bare name": long("order_id,sku,name,qty", "{n},S{code},{item},{qty}"),
+    "a customer's name": long("order_id,name,product,description", "{n},C {customer},{item},very good"),
+    "sales are no key": long("Sales,Bill,Order No,Product", "{price},{price},{n},{item}"),
+    "many blank columns": long("order,item,qty,note,x,y,z,w,gift", "{n},{item},{qty},,,,,,false"),
+    "an id on each line": long("transaction_id,receipt_no,product", "{line},{n},{item}"),
+    "decimal commas": long("BillNo;Itemname;Quantity;Price", "{n};{item};{qty},0;{code},50"),
+    "german": long("Belegnummer;Artikelnummer;Bezeichnung;Menge", "{n};{code};{item};{qty}"),
+    "spanish": long("Nº de pedido,Nombre del producto,Cantidad", "{n},{item},{qty}"),
+    "unknown words": long("kvitto,vara", "{n},{item}"),
+    "item first": long("product,order", "{item},{n}"),
+    "customers": long("user,artist,country", "u{n},{item},France"),
+    "long from pandas": long(",order,item", "{line},{n},{item}"),
+    "long from write.table": long('"order" "item"', '"{line}" {n} "{item}"'),
+    "long without a header": long("", "{n},{item}"),
+    "long with letter ids": long("", "T{n}\t{item}"),
+    "key on the first row only": re.sub(r"(?m)^\d+,[2-9],", ",0,", long("Order,Line,Product", "{n},{place},{item}")),
+    "ones": one_hot("1", "0"),
+    "floats": one_hot("1.0", "0.0", "InvoiceNo", "5{n}"),
+    "booleans": one_hot("True", "False", ""),
+    "words": one_hot("yes", "no", "Customer", "Mx {n}"),
+    "ticks": one_hot("x", "", "Bon"),
+    "question marks": one_hot("t", "?"),
+    "quantities": one_hot("{}", "0", "anything", "7{n}"),
+    "quantities with commas": one_hot("{},5", "", "id", sep=";"),
+    "one-hot with totals": one_hot("1", "0", "Order") + "Grand Total" + ",20" * 8 + "\n",
+    "one-hot with dates": one_hot("1", "0", "id,when", "{n},2024-03-01"),
+    "one-hot again": again(one_hot("1", "0")),
+    "quoted": wide('"{items}"'),
+    "quoted under a header": wide('"{items}"', ", ", "Products"),
+    "id and quoted": wide('{n},"{items}"'),
+    "id and pipes": wide("{n},{items}", "|", "order_id,items"),
+    "id and semicolons": wide("{n},{items}", ";"),
+    "id, tab and commas": wide("{n}\t{items}"),
+    "lines in a cell": wide('{n},"{items}"', "\n", "order,products"),
+    "counted names": wide('{date},{n},"{items}",{count}', ", ", "Date,Order #,Product(s),Items sold", cell="2× {}"),
+    "python lists": wide('{n},{date},"{python}",{count}', header="Transaction_ID,Date,Product,Total_Items"),
+    "json lists": wide('{zero},"{json}"', header=",anything"),
+    "a python list a line": wide("{python}"),
+    "braces": wide("{{{items}}}"),
+}
+
+
+@pytest.mark.parametrize("kind", ID_BASKET | OTHERS)
+def test_every_spelling_gives_the_same_baskets(read, kind):
+    assert list(read((ID_BASKET | OTHERS)[kind])) == EXPECTED
+
+
+@pytest.mark.parametrize("kind", ID_BASKET)
+def test_arma_reads_every_spelling_of_its_layout(read, kind):
+    assert list(read(ID_BASKET[kind], layout="arma")) == EXPECTED
+
+
+@pytest.mark.parametrize("kind", OTHERS)
+def test_arma_reads_another_layout_rightly_or_names_the_flag_that_does(read, kind):
+    try:
+        baskets = read(OTHERS[kind], layout="arma")
+    except arm.ReadError as error:
+        baskets = read(OTHERS[kind], layout=re.search(r"--layout (\S+)", str(error))[1])
+    assert list(baskets) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("1,a", ["a"]),
+        ("1", [""]),
+        ("1,a,b\n2\n\n3,b,b\n", ["a b", "", "b"]),
+        ("1\n2,a,b\n3,a\n", ["", "a b", "a"]),
+        ("1,2,3\n2,1,3\n3,007,7\n", ["2 3", "1 3", "007 7"]),
+        ("1,0,1\n2,1,1\n3,0,0\n4,1,0\n", ["0 1", "1", "0", "0 1"]),
+        ("a,b,c\nb,a\nc,a,B\n", ["b c", "a", "B a"]),
+        ("ann,tea,jam\nbob,tea\ncy,jam\n", ["jam tea", "tea", "jam"]),
+        ("1,item_1,item_2\n2,item_1\n", ["item_1 item_2", "item_1"]),
+        ("T1,item,product\nT2,tea,jam\n", ["item product", "jam tea"]),
+        ("0,1,2\n1,a,b\n2,a,c\n", ["1 2", "a b", "a c"]),
+        ("transaction_id, item_1\n1, a\n2, b\n", ["a", "b"]),
+        ("transaction_id,item\n1,a\n2,\n3,b\n", ["a", "", "b"]),
+        ("transaction_id, item_1, item_2\n1, 1, 2\n2, 2, 3\n3,1\n", ["1 2", "2 3", "1"]),
+        ("id,item1,item2\n1,item1,item2\n2,item1\n", ["item1 item2", "item1"]),
+        ('1,"a,b",c\n2,"a,b"\n3,c;d\n', ["a,b c", "a,b", "c;d"]),
+        ("1;a,b;c\n2;a,b\n3;c\n", ["a,b c", "a,b", "c"]),
+        ('1,12" pizza,a\n2,a,7" pizza\n', ['12" pizza a', '7" pizza a']),
+        ("1 A B\n2 A C\n", ["A B", "A C"]),
+        ("1,Total,All\n2,NA,nan\n", ["All Total", "NA nan"]),
+        ("1,A100,A105\n2,A101,A105\n3,A102\n", ["A100 A105", "A101 A105", "A102"]),
+        ("1,a,b\n2,a\n2,b,c\n", ["a b", "a", "b c"]),
+    ],
+)
+def test_arma_on_tiny_files(read, content, expected):
+    assert [" ".join(basket) for basket in read(content, layout="arma")] == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("a", ["a"]),
+        ("a,b", ["a b"]),
+        ("a,b\nb,c\n", ["a b", "b c"]),
+        ("a\nb,c\na,c\n", ["a", "b c", "a c"]),
+        ("a,b\na,b\na,c\na,c\n", ["a b", "a b", "a c", "a c"]),
+        ("Total,milk\nAll\nmilk,All\nTotal\n", ["Total milk", "All", "All milk", "Total"]),
+        ("item1,item2\nitem2,item3\nitem1\n", ["item1 item2", "item2 item3", "item1"]),
+        ("I1,I2,I5\nI2,I4\nI2,I3\n", ["I1 I2 I5", "I2 I4", "I2 I3"]),
+        ("book,ticket\nticket,tea\nbook\n", ["book ticket", "tea ticket", "book"]),
+        ("1 2 3\n2 3\n1 4\n", ["1 2 3", "2 3", "1 4"]),
+        ("5,7,9\n7,9\n5,8\n", ["5 7 9", "7 9", "5 8"]),
+        ("a,b\n" * 3 + "c,d\n" * 200, ["a b"] * 3 + ["c d"] * 200),
+        ("1,[red]a[/red],b\n2,[red]a[/red],c\n", ["[red]a[/red] b", "[red]a[/red] c"]),
+        ("1,[new],b\n2,[new],c\n", ["[new] b", "[new] c"]),
+        ("1,a\n2,a,b\n", ["a", "a b"]),
+        ("1,a\n1,b\n2,a\n", ["a b", "a"]),
+        ("1,7,9\n2,7\n3,9,8\n", ["7 9", "7", "8 9"]),
+        ("order,item\n007,1\n7,2\n007,3\n", ["1 3", "2"]),
+        ("order,item\n1,a\n", ["a"]),
+        ('order,item\n1,"Milk, whole"\n2,"Milk, skim"\n3,Tea\n', ["Milk, whole", "Milk, skim", "Tea"]),
+        ("id,items\n1,a b\n2,\n3,b c\n", ["a b", "", "b c"]),
+        ("a,b\n1,0\n0,0\n1,1\n", ["a", "", "a b"]),
+        ("Date,Total,Order\n1,0,1\n0,1,1\n", ["Date Order", "Order Total"]),
+        ("101,102,103\n1,0,1\n0,0,1\n", ["101 103", "103"]),
+        ("e\u0301,a\n\xe9\xa0,b\n\xe9\n", ["a é", "b é", "é"]),
+        ('"",V1,V2,V3\n1,"a",NA,NA\n2,"a","b","c"\n3,"b","c",NA\n', ["a", "a b c", "b c"]),
+    ],
+)
+def test_tiny_files(read, content, expected):
+    assert [" ".join(basket) for basket in read(content)] == expected
+
+
+def categories(header):
+    draw = random.Random(1)
+    rows = [[draw.choice(values) for values in ("ep", "xbf", "sf", "nfe?", "tf", "pn")] for _ in range(80)]
+    names = header.split(",") if header else list("123456")
+    expected = [tuple(sorted(f"{n}={v}" for n, v in zip(names, row, strict=True) if v != "?")) for row in rows]
+    return "".join(",".join(row) + "\n" for row in [names] * bool(header) + rows), expected
+
+
+@pytest.mark.parametrize(
+    "header", ["class,cap,surface,colour,bruises,odour", "Q1,Q2,Q3,Q4,Q5,Q6", "V1,V2,V3,V4,V5,V6", ""]
+)
+def test_categorical_columns_become_items(read, header):
+    content, expected = categories(header)
+    assert list(read(content)) == expected
+
+
+def test_a_table_leaves_out_ids_and_measurements(read):
+    rows = [f"{n},{'fm'[n % 2]},{20 + n}.5,{n % 3},{['Oslo', 'Rome'][n % 2]}" for n in range(40)]
+    baskets = read("\n".join(["PassengerId,sex,age,class,port", *rows]))
+    assert baskets[0] == ("class=0", "port=Oslo", "sex=f")
+    assert "left out columns PassengerId and age" in baskets.reading.summary
+
+
+AMBIGUOUS = {
+    "members and dates": (
+        long("Member_number,Date,itemDescription", "{n},{date},{item}"),
+        "--basket Member_number Date",
+    ),
+    "no key": (long("Date,Till,Product,Qty", "{date},1,{item},{qty}"), "--basket"),
+    "unknown words": (long("kvitto,vara,antal,pris", "{n},{item},{qty},{price}"), "--basket COLUMN --item COLUMN"),
+    "no header": (long("", "{n},{item},{qty}"), "--layout long"),
+    "no header, and an index": (long("", "{line},{n},{item}"), "--basket COLUMN"),
+    "no header, and the date first": (long("", "{date},{n},{item},{price}"), "--basket"),
+    "no header, and the item first": (long("", "{item},{n}"), "--basket"),
+    "pairs of numbers": (long("", "{n},{code}"), "--layout long"),
+    "pairs of numbers with spaces": (long("", "{n} {code}"), "--layout long"),
+    "numbers used again": (long("Receipt,Date,Item", "{customer},{date},{item}"), "--basket Receipt Date"),
+    "two keys": (long("Order No,Invoice No,Item", "{n},{customer},{item}"), "--basket 'Invoice No'"),
+    "names or items": ("ann,tea,jam\nbob,tea\ncy,jam\n", "--layout id-basket"),
+    "repeating ids": (wide("C{count}0,{items}"), "--layout id-basket"),
+    "prices last": (wide("{n},{items},{count}.99"), "--item"),
+    "flags without names": (one_hot("1", "0").partition("\n")[2], "--layout one-hot"),
+    "id and item in one cell": (wide("T{n}: {items}"), "share a cell"),
+    "unquoted lists": (wide("{n},[{items}]"), "double quotes"),
+    "words": ("whole milk\nrye bread\ntea\n", "--sep space"),
+    "a comma too many": (INVOICES + "9,1,tea, green,1,2024-03-20,1,1,x\n", "has 8 columns, but this row has 9"),
+    "a stray quote": (wide("{n},{items}").replace("\n7,", '\n7,"'), "line 7: a quote"),
+    "two stray quotes": ('1,a,b\n2,"a,c\n3,b\n4,a,12"\n5,a\n', "line 2: a quote"),
+    "a word among flags": (one_hot("1", "0") + "1,0,maybe,0,0,0,0,0\n" * 1, "maybe|--layout"),
+    "sequences": ("1 -1 2 3 -1 -2\n2 -1 -2\n", "sequences"),
+    "nothing": ("\n ,\n", "no baskets"),
+    "only a header": ("transaction_id,item_1,item_2\n", "no baskets"),
+    "only returns": ("order,item,qty\n1,tea,-1\n", "1 return"),
+}
+
+
+@pytest.mark.parametrize("kind", AMBIGUOUS)
+def test_doubt_is_an_error_that_says_what_to_do(read, kind):
+    content, advice = AMBIGUOUS[kind]
+    with pytest.raises(arm.ReadError, match=advice):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("members and dates", {"basket": ["member_number", "DATE"]}),
+        ("unknown words", {"basket": "kvitto", "item": "vara"}),
+        ("no header", {"basket": 1, "item": 2}),
+        ("no header, and an index", {"basket": "2", "item": "3"}),
+        ("two keys", {"basket": "order no"}),
+        ("repeating ids", {"layout": "id-basket"}),
+    ],
+)
+def test_flags_settle_the_doubt(read, kind, options):
+    assert list(read(AMBIGUOUS[kind][0], **options)) == EXPECTED
+
+
+@pytest.mark.parametrize("layout", [None, "arma"])
+def test_ids_that_repeat_only_past_the_sample(read, layout):
+    content = "".join(f"{n},{item}\n" for item in ("tea", "jam") for n in range(1, 9001))
+    if layout:
+        with pytest.raises(arm.ReadError, match="--layout long"):
+            read(content, layout=layout)
+    else:
+        assert list(read(content)) == [("jam", "tea")] * 9000
+
+
+def test_receipt_numbers_that_restart_only_past_the_sample(read):
+    rows = [f"2024-03-0{day},{n},{item}" for day in (1, 2) for n in range(2000) for item in ("tea", "jam")]
+    with pytest.raises(arm.ReadError, match="--basket Receipt Date"):
+        read("\n".join(["Date,Receipt,Item", *rows]))
+
+
+def test_a_stray_repeated_id_gets_a_notice(read):
+    baskets = read(wide("{n},{items}") + "7,tea\n", layout="arma")
+    assert list(baskets) == [*EXPECTED, ("tea",)]
+    assert baskets.reading.notices == ("1 row with a repeated id, such as '7': each stays a separate basket.",)
+
+
+def test_the_summary_says_what_was_left_out(read):
+    summary = read(OTHERS["returns"]).reading.summary
+    assert summary.endswith(
+        "long layout, a basket per Invoice, items from Description; left out 1 blank name, 2 returns."
+    )
+    assert len(read(OTHERS["returns"], quantity="none")) == len(EXPECTED) + 1
+
+
+def test_dropping_empties_a_basket_but_removes_it_only_from_the_long_layout(read):
+    content = "order,item\n1,NONE\n2,tea\n2,NONE\n"
+    assert "--drop NONE" in read(content).reading.notices[0]
+    assert list(read(content, drop="NONE")) == [("tea",)]
+    assert list(read("1,NONE\n2,tea,NONE\n", drop=["NONE"])) == [(), ("tea",)]
+    assert "matches no item" in read(content, drop="none").reading.notices[0]
+
+
+def test_case_is_kept_unless_ignored(read):
+    content = "1,Tea,jam\n2,tea,TEA,None\n"
+    assert "'TEA' and 'Tea'" in read(content).reading.notices[0]
+    assert list(read(content, ignore_case=True, drop="NONE")) == [("jam", "tea"), ("tea",)]
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"layout": "lung"}, "Did you mean 'long'"),
+        ({"item": "Descripton"}, "Did you mean 'Description'"),
+        ({"basket": "Invoice", "item": "Invoice"}, "both"),
+        ({"encoding": "hex"}, "unknown"),
+        ({"sep": ""}, "--sep"),
+        ({"header": 3}, "True, False or None"),
+    ],
+)
+def test_bad_options(read, options, advice):
+    with pytest.raises(arm.OptionError, match=advice):
+        read(INVOICES, **options)
