@@ -57,7 +57,7 @@ def test_it_shows_the_reading_the_items_the_rules_and_the_command(show, invoices
     assert page.title() == "What goes together in invoices.csv"
     assert baskets.reading.summary in page.inner_text("#reading")
     milk = sum("milk" in basket for basket in baskets) / len(baskets)
-    assert page.locator("#items .bar").first.inner_text().split() == ["milk", f"{milk:.1%}"]
+    assert page.inner_text(".chart").split()[:2] == ["milk", f"{milk:.1%}"]
     assert page.locator(".sentence").first.inner_text() == (
         "Of 100 baskets with mozzarella and tomatoes, 86 also hold basil: 16 times the usual."
     )
