@@ -156,7 +156,9 @@ def checked(name: Any, *, evaluated: bool = False) -> str:
         hint = suggestion(spelled, MEASURES) or f" The measures are {', '.join(MEASURES)}."
         raise OptionError(f"There is no measure {name!r}.{hint}")
     if spelled.startswith(OTHER) and not evaluated:
-        raise OptionError(f"{name!r} is measured on other baskets. Give them first, with evaluate().")
+        raise OptionError(
+            f"{name!r} is measured on other baskets. Give them first, with --evaluate (evaluate() in Python)."
+        )
     return spelled
 
 

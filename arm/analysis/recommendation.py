@@ -4,7 +4,7 @@ A rule applies when the cart holds its whole antecedent, and then offers each it
 lacks. Each antecedent is filed under its rarest item, so a cart meets few that it does not hold.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
@@ -15,7 +15,7 @@ from arm.analysis.evaluation import ids_by_label
 from arm.analysis.rule import Recommendation, each_rule
 from arm.analysis.sides import offsets_of, sorted_within, spans, taken, used
 from arm.baskets import Label, Origin
-from arm.errors import suggestion
+from arm.errors import OptionError, suggestion
 from arm.notices import notify
 from arm.tables import RuleTable
 
@@ -71,6 +71,8 @@ class Recommender:
     def _encoded(self, cart: Iterable[Label]) -> set[int]:
         items = set()
         for label in cart:
+            if not isinstance(label, Hashable):
+                raise OptionError(f"A cart holds items, not {label!r}. For several carts, use recommend_many.")
             if (item := self._ids.get(label)) is None and (item := self._ids.get(str(label).strip())) is None:
                 self._unknown[label] = None
             else:

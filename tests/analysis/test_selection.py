@@ -63,6 +63,7 @@ def test_top_tells_apart_p_values_too_small_for_a_float():
         (lambda rules: rules.where(min_lift=float("nan")), "must be a number"),
         (lambda rules: rules.where(min_confidence=50), "write 0.5"),
         (lambda rules: rules.where(min_other_lift=1), "evaluate"),
+        (lambda rules: rules.recommend([["tea"], ["jam"]]), "recommend_many"),
         (lambda rules: rules.top(0), "at least 1"),
         (lambda rules: rules.top(by="size"), "no measure 'size'"),
         (lambda rules: rules.significant(alpha=5), "write 0.05"),
