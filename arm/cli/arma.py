@@ -4,20 +4,16 @@ On a small file this imports only light modules of the standard library.
 """
 
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any, TextIO
+from collections.abc import Sequence
+from typing import Any
 
 from arm.api.mine import mine
-from arm.baskets import Origin
 from arm.cli import terminal
 from arm.cli.running import check_output, guarded
+from arm.cli.trace import Levels
 from arm.io.writing.arma import SPELLINGS, write_arma
 from arm.io.writing.files import is_stream
-from arm.io.writing.names import shown
-from arm.tables import Itemset
 from arm.thresholds import checked_share
-
-Level = tuple[int, Sequence[Itemset], Mapping[Itemset, int]]
 
 _DESCRIPTION = """\
 Find frequent itemsets and association rules. The input has a row per basket:
@@ -50,8 +46,7 @@ def _run(
     confidence = checked_share("min_confidence", min_confidence, zero=True)
     check_output(output_filename, [input_filename])
     keywords.setdefault("layout", "arma")
-    levels: list[Level] = []
-    trace = (lambda *level: levels.append(level)) if keywords.pop("trace", False) else None
+    trace = Levels() if keywords.pop("trace", False) else None
     with terminal.progress() as progress:
         itemsets = mine(input_filename, support, progress=progress, trace=trace, **keywords)
         origin = itemsets.origin
@@ -60,7 +55,7 @@ def _run(
         rules = itemsets.rules(confidence, abort_above=keywords.get("abort_above"), progress=progress)
         write_arma(output_filename, [itemsets.table, rules.table], origin, format, progress)
     if trace:
-        _print_trace(levels, origin, sys.stderr if is_stream(output_filename) else sys.stdout)
+        trace.print(origin, sys.stderr if is_stream(output_filename) else sys.stdout)
     if not itemsets:
         least = origin.query.min_count(origin.total)
         terminal.say(f"No item is in {least:,} of the {origin.total:,} baskets. Lower min_support.")
@@ -89,19 +84,3 @@ def _parser() -> Any:
     flags.add_limits(add)
     flags.add_reading(parser)
     return parser
-
-
-def _print_trace(levels: Sequence[Level], origin: Origin, stream: TextIO) -> None:
-    def braced(itemset: Itemset) -> str:
-        return "{" + shown(origin.labels[item] for item in itemset) + "}"
-
-    if not levels:
-        terminal.say("This run did not go level by level, so there is no trace. Use --miner apriori.")
-        return
-    lines = [f"Baskets: {origin.total:,}. Frequent means a count of at least {origin.query.min_count(origin.total):,}."]
-    for size, candidates, frequent in levels:
-        lines.append(f"Level {size}")
-        lines.append(f"  candidates ({len(candidates):,}): " + " ".join(map(braced, sorted(candidates))))
-        counts = [f"{braced(itemset)}:{frequent[itemset]}" for itemset in sorted(frequent)]
-        lines.append(f"  frequent ({len(frequent):,}): " + " ".join(counts))
-    print("\n".join(line.rstrip() for line in lines), file=stream)

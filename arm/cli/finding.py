@@ -1,6 +1,7 @@
 """From a command's files and flags to itemsets or rules: mined or loaded, at thresholds given or chosen."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
@@ -13,12 +14,13 @@ from arm.api.rules import Rules
 from arm.baskets import Baskets
 from arm.cli import flags, ladder, narrowing, sources
 from arm.cli.terminal import say
+from arm.cli.trace import Levels
 from arm.errors import OptionError
 from arm.query import Progress
 from arm.thresholds import checked_share
 
 _SHAPE = ("min_length", "max_length", "only")
-_HOW = ("miner", "generator", "counter", "partitioner", "executor", "partitions", "seed", "master", "memory")
+_HOW = ("miner", "generator", "counter", "partitioner", "executor", "partitions", "seed", "master", "memory", "trace")
 _MEANS = ("workers", "abort_above")
 _SIDES = ("consequent", "max_consequent")
 _BOUNDS = tuple(
@@ -79,6 +81,7 @@ def add_means(parser: argparse.ArgumentParser, *, rules: bool) -> None:
     add("--master", metavar="URL", help="the Spark master, such as local[4]")
     add("--workers", type=flags.whole, metavar="N", help="the cores to mine on (default: all)")
     flags.add_limits(add)
+    add("--trace", action="store_const", const=Levels(), help="print Apriori's levels on standard error")
 
 
 class Finding:
@@ -155,6 +158,8 @@ class Finding:
         itemsets = mine(source, top=self._top, progress=self.progress, **keywords)
         if self.baskets is None:
             sources.announce(itemsets.origin.reading)
+        if self.arguments.trace:
+            self.arguments.trace.print(itemsets.origin, sys.stderr)
         return itemsets
 
     def read_whole(self) -> None:

@@ -2,8 +2,8 @@
 
 import os
 import sys
-import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -56,49 +56,37 @@ def console(*, stderr: bool = False) -> "Console":
 
 @contextmanager
 def progress() -> Iterator[Progress]:
-    """Give a callback that draws a bar on standard error, where that is a terminal and the job takes a while."""
-    if not sys.stderr.isatty() or not installed("rich"):
+    """Give a callback for a bar on standard error, which shows where that is a terminal and the job takes a while."""
+    if not sys.stderr.isatty():
         yield unreported
         return
-    bar = _Bar()
+    import threading
+
+    steps, finished = deque([("Working", 0, 0)], maxlen=1), threading.Event()
+    # A thread draws, so that the bar also moves through a step that reports nothing.
+    painter = threading.Thread(target=_paint, args=(steps, finished.wait), daemon=True)
+    painter.start()
     try:
-        yield bar.report
+        yield lambda stage, done, total: steps.append((stage, done, total))
     finally:
-        bar.close()
+        finished.set()
+        painter.join()
 
 
-class _Bar:
-    def __init__(self) -> None:
-        import threading
+def _paint(steps: deque[tuple[str, int, int]], finished_within: Callable[[float], bool]) -> None:
+    if finished_within(_PATIENCE) or not installed("rich"):
+        return
+    from rich import progress as bars
 
-        self.lock = threading.Lock()  # workers report from their threads
-        self.due = time.monotonic() + _PATIENCE
-        self.display: Any = None
-
-    def report(self, stage: str, done: int, total: int) -> None:
-        with self.lock:
-            if time.monotonic() < self.due:
-                return
-            self.due = time.monotonic() + 0.05
-            self.display = self.display or self._opened()
-            task = self.display.tasks[0]
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
+    screen = console(stderr=True)
+    # While the bar shows, rich prints notices above it. Results on standard output must not go that way.
+    with bars.Progress(*columns, console=screen, transient=True, auto_refresh=False, redirect_stdout=False) as bar:
+        bar.add_task("")
+        while True:
+            (task,), (stage, done, total) = bar.tasks, steps[0]
             task.total = total or None  # `update` cannot make a total unknown again
             text = f"{stage} {done:,}" if done and not total else stage
-            self.display.update(task.id, description=visible(text), completed=done)
-
-    def _opened(self) -> Any:
-        from rich import progress as bars
-
-        columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
-        screen = console(stderr=True)
-        screen.file = sys.stderr  # the real one: while the bar shows, rich redirects sys.stderr to above it
-        display = bars.Progress(*columns, console=screen, transient=True, redirect_stdout=False)
-        display.add_task("")
-        display.start()
-        return display
-
-    def close(self) -> None:
-        with self.lock:
-            self.due = float("inf")
-            if self.display:
-                self.display.stop()
+            bar.update(task.id, description=visible(text), completed=done, refresh=True)
+            if finished_within(0.1):
+                return

@@ -38,7 +38,7 @@ def test_every_keyword_of_the_library_is_a_flag(run, capsys):
     text = help_of(run, capsys, "rules")
     functions = arm.mine, arm.read, arm.Itemsets.rules, arm.Rules.significant
     keywords = {name for function in functions for name in inspect.signature(function).parameters}
-    keywords -= {"self", "source", "reading", "keywords", "progress", "trace"}
+    keywords -= {"self", "source", "reading", "keywords", "progress"}
     assert [name for name in keywords if f"--{name.replace('_', '-')}" not in text] == []
 
 
@@ -67,6 +67,11 @@ def test_saved_itemsets_can_be_narrowed(run, shop):
         for command in ("itemsets", "rules"):
             flags = "--min-support", "3%", "--min-length", 2, "--max-length", 3, "--format", "arma"
             assert run(command, "saved.parquet", *flags).out == run(command, "shop.csv", *only, *flags).out != ""
+
+
+def test_the_trace_goes_to_standard_error(run, shop):
+    outcome = run("itemsets", "shop.csv", "--min-count", 100, "--trace")
+    assert "{chips, salsa}:105" in outcome.err and outcome.out == run("itemsets", "shop.csv", "--min-count", 100).out
 
 
 def test_a_percentage_keeps_a_tie(run, tmp_path):

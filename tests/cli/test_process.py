@@ -5,6 +5,7 @@ import pty
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import pytest
@@ -44,6 +45,7 @@ def test_a_slow_job_draws_a_bar_only_on_a_terminal(monkeypatch, capsys):
         monkeypatch.setattr(sys.stderr, "isatty", lambda answer=is_terminal: answer)
         with terminal.progress() as report:
             report("Counting", 1, 4)
+            time.sleep(0.3)
         out, err = capsys.readouterr()
         assert not out and ("25%" in err) == is_terminal
 

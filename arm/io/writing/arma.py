@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from arm import engine
 from arm.baskets import Origin
 from arm.io.writing.files import Path, replacing
-from arm.io.writing.names import spelled, utf8, visible
+from arm.io.writing.names import distinct_texts, spelled, utf8, visible
 from arm.query import Progress
 from arm.tables import ItemsetTable, RuleTable
 
@@ -56,7 +56,7 @@ def write_arma(
 ) -> None:
     """Write the rows of each table in turn."""
     separator, arrow = SPELLINGS[spelling]
-    names = [spelled(label, risky=(arrow,)) for label in origin.labels]
+    names = [spelled(text, risky=(arrow,)) for text in distinct_texts(origin.labels)]
     length, done = sum(map(len, tables)), 0
     blocks = _plain_blocks
     if engine.compiled(_WORK_PER_ROW * length):

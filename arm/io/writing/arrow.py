@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from arm.baskets import Label
 from arm.io.writing.listing import Listing
-from arm.io.writing.names import utf8
+from arm.io.writing.names import distinct_texts, utf8
 from arm.tables import Rows
 
 
@@ -43,12 +42,6 @@ def label_array(labels: Sequence[Any]) -> pa.Array:
         except (pa.ArrowException, OverflowError):  # such as an integer of more than 64 bits
             pass
     return text_array(distinct_texts(labels))
-
-
-def distinct_texts(labels: Sequence[Label]) -> list[str]:
-    """Return labels as text. Where two would then look alike, as 1 and "1" do, all are spelled as in Python."""
-    texts = list(map(str, labels))
-    return texts if len(set(texts)) == len(texts) else list(map(repr, labels))
 
 
 def id_lists(rows: Rows, chosen: Any) -> pa.LargeListArray:

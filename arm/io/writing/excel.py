@@ -9,7 +9,7 @@ import xlsxwriter
 
 from arm.errors import WriteError
 from arm.io.writing.listing import Listing
-from arm.io.writing.names import SEPARATOR, spelled, utf8
+from arm.io.writing.names import SEPARATOR, distinct_texts, spelled, utf8
 from arm.query import Progress
 
 SHEET_ROWS = 1_048_575
@@ -52,7 +52,8 @@ def _results(book: Any, listing: Listing, progress: Progress) -> None:
     sheet.write_row(0, 0, list(empty), book.add_format({"bold": True}))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(listing), len(empty) - 1)
-    names = {label: utf8(spelled(label, _MARKUP)).decode() for label in listing.origin.labels}
+    labels = listing.origin.labels
+    names = dict(zip(labels, (utf8(spelled(text, _MARKUP)).decode() for text in distinct_texts(labels)), strict=True))
     for part in listing.parts(_BLOCK, progress):
         rows = zip(*(values.tolist() for values in listing.columns(part).values()), strict=True)
         for row, cells in enumerate(rows, part.start + 1):
@@ -83,10 +84,10 @@ def _settings(book: Any, listing: Listing) -> None:
     if listing.rules:
         query = listing.rules.query
         consequent = [origin.labels[item] for item in sorted(query.consequent or ())]
-        facts |= query._asdict() | {"consequent": SEPARATOR.join(map(spelled, consequent))}
-    for row, (name, value) in enumerate((name, value) for name, value in facts.items() if value):
+        facts |= query._asdict() | {"consequent": SEPARATOR.join(spelled(label, _MARKUP) for label in consequent)}
+    for row, (name, value) in enumerate((name, value) for name, value in facts.items() if value not in (None, "")):
         sheet.write_string(row, 0, name)
         if isinstance(value, str):
-            sheet.write_string(row, 1, utf8(spelled(value, _MARKUP) if value.startswith(_MARKUP) else value).decode())
+            sheet.write_string(row, 1, utf8(value).decode())
         else:
             sheet.write_number(row, 1, value)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from arm.io.writing.arrow import id_lists, number_array, text_array
 from arm.io.writing.listing import Listing
-from arm.io.writing.names import FORMULA, SEPARATOR, spelled, utf8, visible
+from arm.io.writing.names import FORMULA, SEPARATOR, distinct_texts, spelled, utf8, visible
 from arm.io.writing.threads import ahead
 from arm.query import Progress
 
@@ -21,7 +21,7 @@ def write_csv(listing: Listing, file: BinaryIO, progress: Progress) -> None:
     """Write a header and a row a result. A cell of items is itself a CSV row, and never starts like a formula."""
     columns = [*listing.sides, *listing.numbers(slice(0))]
     file.write(utf8(",".join(columns) + "\n"))
-    names = [spelled(label, FORMULA).replace('"', '""') for label in listing.origin.labels]
+    names = [spelled(text, FORMULA).replace('"', '""') for text in distinct_texts(listing.origin.labels)]
     template = ",".join('"\0"' if column in listing.sides else "\0" for column in columns)
     _write_rows(listing, file, template, names, _number_texts, progress)
 

@@ -1,7 +1,7 @@
 """Spelling items so that a list of them has one reading, and so that a user's text stays text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from arm.baskets import Label
 
@@ -13,6 +13,12 @@ FORMULA = ("=", "+", "-", "@")
 def in_quotes(text: str) -> str:
     """Quote text as CSV does."""
     return '"' + text.replace('"', '""') + '"'
+
+
+def distinct_texts(labels: Sequence[Label]) -> list[str]:
+    """Return labels as text. Where two would then look alike, as 1 and "1" do, all are spelled as in Python."""
+    texts = list(map(str, labels))
+    return texts if len(set(texts)) == len(texts) else list(map(repr, labels))
 
 
 def spelled(label: Label, risky: tuple[str, ...] = ()) -> str:

@@ -12,6 +12,7 @@ from arm.query import Progress
 
 KEY = b"arm"
 FORMAT_VERSION = 1
+RULE_COUNTS = ("count", "antecedent_count", "consequent_count")
 
 _ROW_GROUP = 1 << 18
 
@@ -24,8 +25,8 @@ def write_parquet(listing: Listing, file: BinaryIO, progress: Progress) -> None:
     def group(part: slice) -> Any:
         table = arrow.table(listing, part, names)
         if listing.rules:
-            counts, columns = listing.sets.arrays()[2], ("count", "antecedent_count", "consequent_count")
-            for name, rows in zip(columns, listing.rules.table.arrays(), strict=True):
+            counts = listing.sets.arrays()[2]
+            for name, rows in zip(RULE_COUNTS, listing.rules.table.arrays(), strict=True):
                 if name not in table.column_names:
                     table = table.append_column(name, arrow.number_array(counts[rows[part]]))
         return table

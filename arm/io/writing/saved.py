@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +15,25 @@ from arm.baskets import Origin, Reading
 from arm.errors import ReadError
 from arm.io.writing import arrow, labels
 from arm.io.writing.listing import Found
-from arm.io.writing.parquet import FORMAT_VERSION, KEY
+from arm.io.writing.parquet import FORMAT_VERSION, KEY, RULE_COUNTS
+from arm.io.writing.threads import ahead
 from arm.ordering import ordered
 from arm.query import Query, RuleQuery
 from arm.tables import ItemsetTable, Rows, RuleTable
 
-_SIDES = {"itemsets": ("itemset",), "rules": ("antecedent", "consequent")}
+_COLUMNS = {"itemsets": (("itemset",), ("count",)), "rules": (("antecedent", "consequent"), RULE_COUNTS)}
 _LONGEST_METADATA = 2**31 - 1
+
+
+_Group = tuple[list[Rows], list[Any]]
+"""The columns of items and the columns of counts of one row group."""
+
+
+class _Sets(NamedTuple):
+    """Itemsets, each as the bytes of its ids, which Arrow can hash; and their counts."""
+
+    keys: pa.Array
+    counts: Any
 
 
 def is_saved(path: str) -> bool:
@@ -41,20 +53,19 @@ def load(path: str) -> tuple[ItemsetTable | Found, Origin]:
         origin = Origin(tuple(labels.decoded(facts["labels"])), facts["baskets"], Query(**facts["query"]), reading)
         if file.metadata.num_rows != facts["rows"]:
             raise ValueError(f"it has {file.metadata.num_rows:,} of its {facts['rows']:,} rows")
-        names = arrow.label_array(origin.labels)
-        sides = [_rows(file, side, names) for side in _SIDES[facts["kind"]]]
+        groups = _groups(file, *_COLUMNS[facts["kind"]], origin)
         if facts["kind"] == "itemsets":
-            return ordered(sides[0], _counts(file, "count", origin.total)), origin
-        counts = [_counts(file, name, origin.total) for name in ("count", "antecedent_count", "consequent_count")]
+            parts = [_Sets(_as_bytes(rows), counts) for (rows,), (counts,) in groups]
+            return _table(_joined(parts)), origin
         query = RuleQuery(**facts["rule_query"])
         query = query._replace(consequent=query.consequent and frozenset(query.consequent))
-        return Found(_rule_table([_united(*sides), *sides], counts), query, facts["rules_found"]), origin
+        return Found(_rule_table(groups), query, facts["rules_found"]), origin
 
 
 @contextmanager
 def _opened(path: str) -> Iterator[pq.ParquetFile]:
     # Items that are text come as codes, which spares making and hashing a string for each.
-    coded = [f"{side}.list.element" for sides in _SIDES.values() for side in sides]
+    coded = [f"{side}.list.element" for sides, _ in _COLUMNS.values() for side in sides]
     settings = {"thrift_string_size_limit": _LONGEST_METADATA, "page_checksum_verification": True}
     try:
         with open(os.path.expanduser(path), "rb") as source:
@@ -83,7 +94,7 @@ def _facts(path: str, file: pq.ParquetFile) -> Any:
             f"{path} has format version {facts['format_version']}, and this arm reads version {FORMAT_VERSION}. "
             "Upgrade arm."
         )
-    if facts["kind"] not in _SIDES:
+    if facts["kind"] not in _COLUMNS:
         raise ReadError(f"{path} holds {facts['kind']}. Only itemsets and rules can be loaded.")
     return facts
 
@@ -94,26 +105,24 @@ def _numpy(array: pa.Array, dtype: Any) -> Any:
     return np.from_dlpack(array).astype(dtype, copy=False)
 
 
-def _counts(file: pq.ParquetFile, name: str, total: int) -> Any:
-    column = file.read([name]).column(name)
-    counts = np.concatenate([np.empty(0, np.int64), *(_numpy(chunk, np.int64) for chunk in column.chunks)])
-    if len(counts) and not 0 < counts.min() <= counts.max() <= total:
-        raise ValueError(f"a {name} is out of range")
-    return counts
+def _groups(file: pq.ParquetFile, sides: Sequence[str], counts: Sequence[str], origin: Origin) -> Iterator[_Group]:
+    names = arrow.label_array(origin.labels)
 
-
-def _rows(file: pq.ParquetFile, name: str, names: pa.Array) -> Rows:
     def ids(values: pa.Array) -> pa.Array:
         if pa.types.is_dictionary(values.type):
             return ids(values.dictionary).take(values.indices)
         return pc.index_in(values.cast(names.type), value_set=names)
 
-    lengths, items = [np.zeros(1, np.int64)], [np.empty(0, np.int32)]
+    def rows(lists: pa.Array) -> Rows:
+        offsets = np.cumsum(np.append(0, _numpy(lists.value_lengths(), np.int64)))
+        return _checked(offsets, _numpy(ids(lists.flatten()), np.int32))
+
     for group in range(file.num_row_groups):
-        for lists in file.read_row_group(group, [name]).column(name).chunks:
-            lengths.append(_numpy(lists.value_lengths(), np.int64))
-            items.append(_numpy(ids(lists.flatten()), np.int32))
-    return _checked(np.cumsum(np.concatenate(lengths)), np.concatenate(items))
+        for batch in filter(len, file.read_row_group(group, [*sides, *counts]).to_batches()):
+            numbers = [_numpy(batch.column(name), np.int64) for name in counts]
+            if not all(0 < column.min() <= column.max() <= origin.total for column in numbers):
+                raise ValueError("a count is out of range")
+            yield [rows(batch.column(name)) for name in sides], numbers
 
 
 def _checked(offsets: Any, items: Any) -> Rows:
@@ -133,24 +142,45 @@ def _united(antecedents: Rows, consequents: Rows) -> Rows:
     return _checked(sides[0][0] + sides[1][0], keyed.astype(np.int32))
 
 
-def _rule_table(columns: list[Rows], counts: list[Any]) -> RuleTable:
-    """Gather the distinct itemsets of the three columns into a table, and point each rule into it."""
-    if not columns[0]:
-        return RuleTable(ItemsetTable(columns[0], counts[0]), *[np.empty(0, np.int32)] * 3)
-    encoded = pa.chunked_array(list(map(_as_bytes, columns))).dictionary_encode()
-    distinct = encoded.chunks[-1].dictionary
-    codes = [_numpy(chunk.indices, np.int32) for chunk in encoded.chunks]
-    distinct_counts: Any = np.empty(len(distinct), np.int64)
-    for column, values in zip(codes, counts, strict=True):
-        distinct_counts[column] = values
-    _, ends, data = distinct.buffers()
-    offsets = np.frombuffer(ends, np.int64, len(distinct) + 1) // 4
-    sets = ordered(Rows(offsets, np.frombuffer(data, np.int32, offsets[-1])), distinct_counts)
-    places = _numpy(pc.index_in(distinct, value_set=_as_bytes(sets.rows)), np.int32)
-    return RuleTable(sets, *(places[column] for column in codes))
+def _rule_table(groups: Iterator[_Group]) -> RuleTable:
+    """Gather the distinct itemsets and sides, in each group and then among groups, and point each rule at its own."""
+
+    def gathered(group: _Group) -> tuple[_Sets, Any]:
+        sides, counts = group
+        return _distinct(_joined(list(map(_Sets, map(_as_bytes, [_united(*sides), *sides]), counts))))
+
+    parts = list(ahead(gathered, groups))
+    distinct, codes = _distinct(_joined([sets for sets, _ in parts]))
+    table = _table(distinct)
+    places = _numpy(pc.index_in(distinct.keys, value_set=_as_bytes(table.rows)), np.int32)[codes]
+    columns, start = [np.empty((3, 0), np.int32)], 0
+    for sets, local in parts:
+        columns.append(places[start:][local].reshape(3, -1))
+        start += len(sets.keys)
+    return RuleTable(table, *np.hstack(columns))
+
+
+def _joined(parts: Sequence[_Sets]) -> _Sets:
+    keys = pa.concat_arrays([_as_bytes(Rows.of([])), *(part.keys for part in parts)])
+    return _Sets(keys, np.concatenate([np.empty(0, np.int64), *(part.counts for part in parts)]))
+
+
+def _distinct(sets: _Sets) -> tuple[_Sets, Any]:
+    """Return the distinct itemsets, and the place of each given one among them."""
+    encoded = sets.keys.dictionary_encode()
+    codes, counts = _numpy(encoded.indices, np.int32), np.empty(len(encoded.dictionary), np.int64)
+    counts[codes] = sets.counts
+    return _Sets(encoded.dictionary, counts), codes
+
+
+def _table(sets: _Sets) -> ItemsetTable:
+    if not len(sets.keys):
+        return ordered([], [])
+    _, ends, data = sets.keys.buffers()
+    offsets = np.frombuffer(ends, np.int64, len(sets.keys) + 1) // 4
+    return ordered(Rows(offsets, np.frombuffer(data, np.int32, offsets[-1])), sets.counts)
 
 
 def _as_bytes(rows: Rows) -> pa.Array:
-    """See each row as a string of bytes, which Arrow can hash."""
     offsets, items = rows.arrays()
     return pa.Array.from_buffers(pa.large_binary(), len(rows), [None, pa.py_buffer(4 * offsets), pa.py_buffer(items)])

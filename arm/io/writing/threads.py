@@ -1,4 +1,4 @@
-"""Spelling the next blocks of a file on other cores while one block is written."""
+"""Working on the next blocks of a file on other cores, while one block is written or read."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

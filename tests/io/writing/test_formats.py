@@ -95,6 +95,12 @@ def test_a_frame_can_be_changed_without_changing_the_result():
     assert itemsets.to_dict() == before
 
 
+def test_a_number_and_its_text_stay_apart(tmp_path):
+    for ending in ("csv", "xlsx"):
+        arm.mine([[1, "1"]], 1, min_length=2).write(tmp_path / f"out.{ending}")
+        assert read_back(tmp_path / f"out.{ending}")["itemset"].tolist() == [("1", "'1'")]
+
+
 def test_tuples_as_labels_stay_single_items():
     assert arm.mine([[(1, 2), (3, 4)]], 1).to_pandas()["itemset"].tolist() == [((1, 2),), ((3, 4),), ((1, 2), (3, 4))]
 

@@ -86,6 +86,11 @@ def test_labels_keep_their_types(reloaded, items):
     assert list(map(type, loaded.origin.labels)) == list(map(type, itemsets.origin.labels))
 
 
+def test_an_empty_result_loads(reloaded):
+    nothing = arm.mine([["a"], ["b"]], 1)
+    assert list(reloaded(nothing)) == list(reloaded(nothing).rules()) == list(reloaded(nothing.rules())) == []
+
+
 def test_a_label_that_would_not_come_back_is_refused(reloaded):
     with pytest.raises(arm.WriteError, match="is a complex"):
         reloaded(arm.mine([[1j]], 1))
