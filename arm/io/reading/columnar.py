@@ -1,12 +1,11 @@
 """The loader for large inputs, which follows a plan column by column with Arrow and NumPy.
 
-It holds no rule of its own. It asks the plain loader about each distinct value and each odd row, and hands it any
-block that it cannot take as it stands, so the two give the same baskets.
+It holds no rule of its own. It asks the plain loader about each distinct value and each odd row, and leaves to it
+any block that it cannot take as it stands, so the two give the same baskets.
 """
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,38 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from arm.io.reading.buffers import strings, to_arrow, to_numpy
 from arm.io.reading.cells import NULLS, TIME_OF_DAY, returned
 from arm.io.reading.headings import ASIDES
 from arm.io.reading.labels import BLANK, DROPPED, FIRST_ITEM, RETURN
 from arm.io.reading.options import SPACES
 from arm.io.reading.plain import KEY_JOINER, REASONS, PlainLoader, checksum
 from arm.io.reading.plan import Batch, Text
-
-# pyarrow imports pandas, which takes longer than most files do, as soon as it converts a Python or NumPy value.
-# So values cross as bare buffers, through the next four functions.
-
-
-def to_numpy(array: Any) -> NDArray[Any]:
-    """View an Arrow array of integers or booleans, without nulls, as NumPy's."""
-    if pa.types.is_boolean(array.type):
-        return to_numpy(array.cast(pa.uint8())).view(bool)
-    kind = np.dtype(str(array.type))
-    return np.frombuffer(array.buffers()[1] or b"", kind, len(array), array.offset * kind.itemsize * bool(len(array)))
-
-
-def to_arrow(values: NDArray[Any]) -> Any:
-    """View a NumPy array of integers or booleans as Arrow's."""
-    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
-
-
-def strings(texts: Sequence[str]) -> Any:
-    """Return texts as an Arrow array."""
-    encoded = [each.encode(errors="surrogatepass") for each in texts]
-    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int32, len(texts) + 1)
-    return pa.Array.from_buffers(
-        pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    )
 
 
 def _scalar(value: str) -> Any:
@@ -88,18 +62,14 @@ class ColumnarLoader:
         self.plain = plain
         self.plan = plain.plan
 
-    def text(self, block: Text) -> Batch:
-        """Encode whole lines of a delimited file."""
+    def text(self, block: Text) -> Batch | None:
+        """Encode whole lines of a delimited file, or return None where they need the plain loader."""
         plan = self.plan
         quoted = '"' in block.lines
         if not quoted and plan.tail is not None and not plan.items and plan.basket in ((), (0,)):
             return self._ragged(block)
         table = self._parsed(block, quoted=quoted)
-        return (table is not None and self._columns(table)) or self.plain.batch(block.rows())
-
-    def table(self, table: Any) -> Batch:
-        """Encode a typed table."""
-        return self._columns(table) or self.plain.batch(self._rows(table))
+        return None if table is None else self.table(table)
 
     def _ragged(self, block: Text) -> Batch:
         """pyarrow's CSV reader wants rows of one length. Without quotes, splitting is all the parsing there is."""
@@ -143,7 +113,8 @@ class ColumnarLoader:
             return None
         return table if not quoted or len(table) == lines.count("\n") + 1 else None
 
-    def _rows(self, table: Any) -> list[tuple[Any, ...]]:
+    def rows(self, table: Any) -> list[tuple[Any, ...]]:
+        """Return a table as the plain loader takes it."""
         columns = dict(zip(table.column_names, (column.to_pylist() for column in table.columns), strict=True))
         blank = [None] * len(table)
         return list(zip(*(columns.get(str(column), blank) for column in range(self.plan.width)), strict=True))
@@ -161,7 +132,7 @@ class ColumnarLoader:
         kept[odd] = list(map(self.plain.is_data, rows))
         return to_arrow(kept)
 
-    def _columns(self, table: Any) -> Batch | None:
+    def table(self, table: Any) -> Batch | None:
         """Encode a table, or return None where it needs the plain loader."""
         plan, plain = self.plan, self.plain
         columns = {int(name): _decoded(table[name]) for name in table.column_names}
@@ -174,7 +145,7 @@ class ColumnarLoader:
         if plain.grid or long:
             marks = [self._suspects(keys[c] if c in keys else _texts(columns[c]), c) for c in plan.labelled]
             if len(odd := np.flatnonzero(np.logical_or.reduce(marks))):
-                rows = self._rows(pa.table({str(c): cells.take(to_arrow(odd)) for c, cells in columns.items()}))
+                rows = self.rows(pa.table({str(c): cells.take(to_arrow(odd)) for c, cells in columns.items()}))
                 kept = self._kept(len(table), odd, rows)
                 columns, keys = ({c: cells.filter(kept) for c, cells in each.items()} for each in (columns, keys))
         key = (

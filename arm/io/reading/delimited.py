@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from io import StringIO
@@ -26,7 +26,7 @@ def delimited(name: str, head: str, file: IO[str], options: Options, block_size:
     head = head[declared.end() :] if declared else head
     sep = options.sep or (declared[1] if declared else _separator(name, head, options))
     parser = _Parser(name, sep, file, first_line=2 if declared else 1)
-    rows = parser.rows(head)
+    rows = list(parser.rows(head))
     if sep == SPACES or " #SUP: " in head:
         refuse_other_spmf(name, rows)
 
@@ -125,26 +125,31 @@ class _Parser:
         self.file = file
         self.line = first_line
 
-    def rows(self, block: str) -> list[list[str]]:
-        lines = block.split("\n")[:-1]
+    def rows(self, block: str) -> Iterator[list[str]]:
         if '"' not in block or len(self.sep) > 1 or self.sep == _WHOLE_LINES:
-            return [line.split(None if self.sep == SPACES else self.sep) for line in lines]
-        rows: list[list[str]] = []
+            sep = None if self.sep == SPACES else self.sep
+            return (line[:-1].split(sep) for line in StringIO(block))
+        return self._quoted_rows(block)
+
+    def _quoted_rows(self, block: str) -> Iterator[list[str]]:
+        lines = block.count("\n")
         taken: list[str] = []
+        widths: deque[int] = deque(maxlen=20)
         reader = self._reader(self._noting(chain(StringIO(block), iter(self.file.readline, "")), taken))
         try:
-            while reader.line_num < len(lines):
-                rows.append(next(reader))
-                if len(taken) > 1 or (rows[-1] and rows[-1][-1].endswith("\n")):
-                    self._check_quotes(taken, rows)
+            while reader.line_num < lines:
+                row = next(reader)
+                if len(taken) > 1 or (row and row[-1].endswith("\n")):
+                    self._check_quotes(taken, min((width for width in widths if width > 1), default=len(row)))
                 taken.clear()
+                widths.append(len(row))
+                yield row
         except csv.Error:
             raise ReadError(
                 f"{self.name}, line {self.line + reader.line_num - len(taken)}: a quote opens a cell and is not closed "
                 f"where the cell ends: {taken[0].strip()[:80]!r}. Remove the quote, or close it."
             ) from None
-        self.line += reader.line_num - len(lines)
-        return rows
+        self.line += reader.line_num - lines
 
     def _reader(self, lines: Iterable[str], *, strict: bool = False) -> Any:
         return csv.reader(lines, delimiter=self.sep, skipinitialspace=True, strict=strict)
@@ -155,10 +160,9 @@ class _Parser:
             taken.append(line)
             yield line
 
-    def _check_quotes(self, lines: list[str], rows: list[list[str]]) -> None:
-        """Raise csv.Error where the last row spans these lines only because a stray quote has swallowed rows."""
+    def _check_quotes(self, lines: list[str], narrowest: int) -> None:
+        """Raise csv.Error where a row spans these lines only because a stray quote has swallowed rows."""
         next(self._reader(lines, strict=True))
-        narrowest = min((len(row) for row in rows[-20:-1] if len(row) > 1), default=len(rows[-1]))
         series = {shape(line.partition(self.sep)[0].strip()) if self.sep in line else None for line in lines}
         ids = len(series) == 1 and None not in series
         if ids or all(line.count(self.sep) >= max(1, narrowest - 1) for line in lines):

@@ -3,15 +3,15 @@
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from typing import NamedTuple
 
+from arm.dependencies import installed
 from arm.errors import ReadError
 from arm.io.reading.plan import Batch
 
-_BUCKET_BITS = 6
-_BUCKETS = 1 << _BUCKET_BITS
-_BYTES_PER_ROW = 64
-_BYTES_PER_PLAIN_ROW = 250
+_BYTES_PER_ROW = 40
+_BYTES_PER_PLAIN_ROW = 200
+_DEEPEST = 4
 
 
 class Grouped(NamedTuple):
@@ -23,130 +23,86 @@ class Grouped(NamedTuple):
 
 def grouped(batches: Iterable[Batch], budget: int | None, depth: int = 0) -> Iterator[Grouped]:
     """Gather purchases by key. Within a budget of bytes, the baskets come in several groups."""
-    held: list[Batch] = []
-    weight = 0
     rest = iter(batches)
-    for batch in rest:
+    held: list[Batch] = []
+    # Past the last bits of the hash, what is left is one basket, which cannot be split.
+    weight = _fill(held, rest, budget if depth < _DEEPEST else None)
+    if budget is not None and weight > budget and depth < _DEEPEST:
+        yield from _spilled(held, weight, rest, budget, depth)
+    elif all(isinstance(batch.keys, list) for batch in held):
+        yield _in_plain(held)
+    else:
+        yield _in_columns(held)
+
+
+def _fill(held: list[Batch], batches: Iterator[Batch], budget: int | None) -> int:
+    """Take batches until they pass the budget or run out. Return about how many bytes it takes to group them."""
+    weight = 0
+    for batch in batches:
         held.append(batch)
-        weight += _weight(batch)
-        # Past the last bits of the hash, what is left is one basket, which cannot be split.
-        if budget is not None and weight > budget and (depth + 1) * _BUCKET_BITS <= 30:
-            del batch
-            yield from _spilled(chain(_drained(held), rest), budget, depth)
-            return
-    yield _together(held)
+        plain = isinstance(batch.keys, list)
+        weight += (
+            _BYTES_PER_PLAIN_ROW * len(batch.keys)
+            if plain
+            else _BYTES_PER_ROW * len(batch.keys) + 3 * batch.keys.nbytes
+        )
+        if budget is not None and weight > budget:
+            break
+    return weight
 
 
-def _weight(batch: Batch) -> int:
-    """Estimate the bytes that it takes to hold and group a batch."""
-    if isinstance(batch.keys, list):
-        return _BYTES_PER_PLAIN_ROW * len(batch.keys)
-    return int(_BYTES_PER_ROW * len(batch.keys) + 3 * batch.keys.nbytes)
+def _spilled(held: list[Batch], weight: int, rest: Iterator[Batch], budget: int, depth: int) -> Iterator[Grouped]:
+    """Deal all rows into buckets on disk, then gather as many buckets at a time as fit.
 
-
-def _drained(held: list[Batch]) -> Iterator[Batch]:
-    held.reverse()
-    while held:
-        yield held.pop()
-
-
-def _spilled(batches: Iterable[Batch], budget: int, depth: int) -> Iterator[Grouped]:
-    """Deal rows into buckets on disk by a hash of their keys, then gather as many buckets at a time as fit.
-
-    The files have no names, so the system removes them however the process ends.
+    The file has no name, so the system removes it however the process ends.
     """
-    import pickle
-    from contextlib import ExitStack
     from tempfile import TemporaryFile, gettempdir
 
-    def loaded(file: IO[bytes]) -> Iterator[Batch]:
-        end = file.tell()
-        file.seek(0)
-        while file.tell() < end:
-            yield pickle.load(file)
-        file.close()
+    from arm.io.reading.spilling import BUCKETS, ArrowSpill, Spill
 
     try:
-        with ExitStack() as stack:
-            files = [stack.enter_context(TemporaryFile(buffering=1024)) for _ in range(_BUCKETS)]
-            weights = [0] * _BUCKETS
-            for batch in batches:
-                for bucket, part in _dealt(batch, depth * _BUCKET_BITS):
-                    pickle.dump(part, files[bucket], protocol=5)
-                    weights[bucket] += _weight(part)
+        with TemporaryFile() as file:
+            spill = (ArrowSpill if installed("pyarrow") else Spill)(file, depth)
+            while held:
+                spill.add(held, weight)
+                weight = _fill(held, rest, budget)
             start = 0
-            while start < _BUCKETS:
+            while start < BUCKETS:
                 stop = start + 1
-                while stop < _BUCKETS and sum(weights[start : stop + 1]) <= budget:
+                while stop < BUCKETS and sum(spill.weights[start : stop + 1]) <= 0.9 * budget:
                     stop += 1
-                yield from grouped(chain.from_iterable(map(loaded, files[start:stop])), budget, depth + 1)
+                yield from grouped(spill.load(range(start, stop), budget // 16), budget, depth + 1)
                 start = stop
     except OSError as error:
         raise ReadError(
-            f"Cannot set rows aside in {gettempdir()}: {error.strerror}. Point TMPDIR at a disk with room, or raise --memory."
+            f"Cannot set rows aside in {gettempdir()}: {error.strerror}. "
+            "Point TMPDIR at a disk with room, or raise --memory."
         ) from None
 
 
-def _dealt(batch: Batch, shift: int) -> Iterator[tuple[int, Batch]]:
-    from zlib import crc32
-
-    if isinstance(batch.keys, list):
-        rows: dict[int, list[int]] = {}
-        for row, key in enumerate(batch.keys):
-            rows.setdefault(crc32(key.encode(errors="surrogatepass")) >> shift & _BUCKETS - 1, []).append(row)
-        for bucket, chosen in rows.items():
-            codes, witnesses = (
-                each and array("i", map(each.__getitem__, chosen)) for each in (batch.codes, batch.witnesses)
-            )
-            yield bucket, Batch(codes, None, list(map(batch.keys.__getitem__, chosen)), witnesses)
-        return
-    import numpy as np
-
-    from arm.io.reading.columnar import to_arrow, to_numpy
-
-    encoded = batch.keys.dictionary_encode()
-    hashes = np.fromiter(map(crc32, encoded.dictionary.cast("binary").to_pylist()), np.uint32)
-    buckets = (hashes >> shift & _BUCKETS - 1).astype(np.uint8)[to_numpy(encoded.indices)]
-    ends = np.cumsum(np.bincount(buckets, minlength=_BUCKETS))
-    for bucket, picked in enumerate(np.split(np.argsort(buckets, kind="stable"), ends[:-1])):
-        if len(picked):
-            seen = None if batch.witnesses is None else np.asarray(batch.witnesses)[picked]
-            yield bucket, Batch(batch.codes[picked], None, batch.keys.take(to_arrow(picked)), seen)
-
-
-def _together(batches: list[Batch]) -> Grouped:
-    if not all(isinstance(batch.keys, list) for batch in batches):
-        return _together_in_columns(batches)
+def _in_plain(batches: list[Batch]) -> Grouped:
     baskets: dict[str, list[int]] = {}
     first: dict[str, int] = {}
     mixed: set[str] = set()
-    for batch in _drained(batches):
+    for batch in batches:
         for key, code in zip(batch.keys, batch.codes, strict=True):
             baskets.setdefault(key, []).append(code)
         if batch.witnesses is not None:
-            mixed.update(
-                key
-                for key, seen in zip(batch.keys, batch.witnesses, strict=True)
-                if first.setdefault(key, seen) != seen
-            )
+            pairs = zip(batch.keys, batch.witnesses, strict=True)
+            mixed.update(key for key, witness in pairs if first.setdefault(key, witness) != witness)
+    batches.clear()
     codes = array("i", chain.from_iterable(baskets.values()))
     return Grouped(Batch(codes, array("i", map(len, baskets.values()))), len(mixed))
 
 
-def _together_in_columns(batches: list[Batch]) -> Grouped:
+def _in_columns(batches: list[Batch]) -> Grouped:
     import numpy as np
     import pyarrow as pa
 
-    from arm.io.reading.columnar import strings, to_numpy
+    from arm.io.reading.buffers import purchases, to_numpy
 
-    def joined(parts: Iterable[Any]) -> Any:
-        return np.concatenate([np.asarray(part, np.int32) for part in parts])
-
-    codes = joined(batch.codes for batch in batches)
-    witnessed = all(batch.witnesses is not None for batch in batches)
-    witnesses = joined(batch.witnesses for batch in batches) if witnessed else None
-    keys = pa.chunked_array([strings(b.keys) if isinstance(b.keys, list) else b.keys for b in _drained(batches)])
-    baskets = joined([[], *(to_numpy(chunk.indices) for chunk in keys.dictionary_encode().chunks)])
+    keys, codes, witnesses = purchases(batches)
+    baskets = np.concatenate([codes[:0], *(to_numpy(chunk.indices) for chunk in keys.dictionary_encode().chunks)])
     del keys
     pa.default_memory_pool().release_unused()
     sizes = np.bincount(baskets).astype(np.int32)
@@ -156,6 +112,7 @@ def _together_in_columns(batches: list[Batch]) -> Grouped:
         one[baskets] = witnesses
         mixed = len(np.unique(baskets[one[baskets] != witnesses]))
     if (baskets[1:] < baskets[:-1]).any():
+        # Sorting both halves of one integer is several times as fast as sorting indices.
         pairs = baskets.astype(np.int64)
         pairs <<= 32
         pairs |= codes

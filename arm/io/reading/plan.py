@@ -1,6 +1,6 @@
 """The terms in which formats, the decision and the loaders talk to each other."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 Row = Sequence[Any]
@@ -59,7 +59,7 @@ class Text(NamedTuple):
 
     lines: str
     sep: str
-    rows: Callable[[], list[list[str]]]
+    rows: Callable[[], Iterator[list[str]]]
 
 
 class Coded(NamedTuple):

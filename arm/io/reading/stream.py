@@ -1,8 +1,9 @@
 """The way from a source to baskets: sheets, a plan for each, batches, and chunks. `arm.read` asks for one chunk."""
 
 from array import array
-from collections.abc import Iterator
-from itertools import accumulate, chain
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import accumulate, chain, islice
 from typing import Any
 
 from arm import engine
@@ -20,12 +21,11 @@ from arm.io.reading.plan import Batch, Coded, Plan, Sheet, Text
 
 BLOCK_SIZE = 1 << 22
 """The characters of text that are parsed at a time."""
-COLUMNAR_FROM = 1 << 16
-"""The least block that repays Arrow's overhead."""
 
+_LEAST_FOR_ARROW = 1 << 14
+_PLAIN_ROWS = 500
 _WORK_PER_CHARACTER = 0.1
-_BYTES_PER_CHARACTER = 80
-_BYTES_PER_CODE = 48
+_BYTES_PER_CHARACTER = 32
 
 
 class Stream:
@@ -92,7 +92,7 @@ class Stream:
                 return
             from arm.io.reading.grouping import grouped
 
-            for group in grouped(chain([first], batches), self.budget and self.budget // 3):
+            for group in grouped(chain([first], batches), self.budget and self.budget // 2):
                 self.account.mixed += group.mixed
                 yield group.batch
                 del group
@@ -139,9 +139,7 @@ class Stream:
         self.account.begin(sheet, plan)
         plain = PlainLoader(sheet, plan, self.book, self.account.left_out)
         single = plan.layout == "id-basket"
-        for block in sheet.blocks(plan):
-            batch = self._batch(plain, block)
-            del block
+        for batch in chain.from_iterable(map(partial(self._encoded, plain), sheet.blocks(plan))):
             if plan.layout == "long" and not self.account.plan.witnesses and len(self.files) > 1:
                 batch = batch._replace(witnesses=array("i", [len(self.account.sources)]) * len(batch.codes))
             if plan.assumed and batch.keys is not None:
@@ -151,24 +149,29 @@ class Stream:
             yield batch
         self.account.end(sheet, single=single)
 
-    def _batch(self, plain: PlainLoader, block: Any) -> Batch:
-        if isinstance(block, list):
-            return plain.batch(block)
-        if isinstance(block, Text) and not self._worth_arrow(block):
-            return plain.batch(block.rows())
-        import numpy as np
-
+    def _encoded(self, plain: PlainLoader, block: Any) -> Iterable[Batch]:
+        """Encode a block with the columnar loader where that pays and can be done, and else row by row."""
         if isinstance(block, Coded):
-            codes = np.fromiter(map(self.book.__getitem__, block.values), np.int32)[np.asarray(block.codes)]
-            return Batch(codes, np.diff(block.offsets).astype(np.int32))
-        from arm.io.reading.columnar import ColumnarLoader
+            import numpy as np
 
-        loader = ColumnarLoader(plain)
-        return loader.text(block) if isinstance(block, Text) else loader.table(block)
+            codes = np.fromiter(map(self.book.__getitem__, block.values), np.int32)[np.asarray(block.codes)]
+            return [Batch(codes, np.diff(block.offsets).astype(np.int32))]
+        if isinstance(block, list):
+            rows = iter(block)
+        elif isinstance(block, Text) and not self._worth_arrow(block):
+            rows = block.rows()
+        else:
+            from arm.io.reading.columnar import ColumnarLoader
+
+            loader = ColumnarLoader(plain)
+            if batch := loader.text(block) if isinstance(block, Text) else loader.table(block):
+                return [batch]
+            rows = block.rows() if isinstance(block, Text) else iter(loader.rows(block))
+        return map(plain.batch, iter(lambda: list(islice(rows, _PLAIN_ROWS)), []))
 
     def _worth_arrow(self, block: Text) -> bool:
         size = len(block.lines)
-        return size >= COLUMNAR_FROM and engine.compiled(_WORK_PER_CHARACTER * size) and installed("pyarrow")
+        return size >= _LEAST_FOR_ARROW and engine.compiled(_WORK_PER_CHARACTER * size) and installed("pyarrow")
 
     def _packed(self, batches: list[Batch]) -> Baskets:
         """Join batches into baskets, and empty the list."""
@@ -185,4 +188,5 @@ class Stream:
 
 
 def _weight(batch: Batch) -> int:
-    return _BYTES_PER_CODE * (len(batch.codes) + 2 * len(batch.sizes))
+    """Estimate the bytes that it takes to hold a batch and to make baskets of it."""
+    return (40 if isinstance(batch.codes, array) else 16) * (len(batch.codes) + 3 * len(batch.sizes))

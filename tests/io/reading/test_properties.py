@@ -12,7 +12,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import arm
-from arm.io.reading import LAYOUTS, chunks, files, stream
+from arm.io.reading import LAYOUTS, chunks, files, grouping, stream
 
 EXAMPLES = int(os.environ.get("ARM_FUZZ_EXAMPLES", "200"))
 PIECES = [
@@ -151,6 +151,7 @@ LARGE = {
 @pytest.mark.parametrize("columnar", [False, True])
 def test_chunks_add_up_to_the_whole(tmp_path, monkeypatch, layout, columnar):
     monkeypatch.setattr(stream.Stream, "_worth_arrow", lambda *_: columnar)
+    monkeypatch.setattr(grouping, "installed", lambda _: columnar)
     path = tmp_path / "large.txt"
     path.write_text(LARGE[layout])
     whole, parts = arm.read(path), list(chunks(path, 1_000_000))
@@ -159,10 +160,12 @@ def test_chunks_add_up_to_the_whole(tmp_path, monkeypatch, layout, columnar):
     assert parts[-1].reading == whole.reading
 
 
-def test_buckets_that_are_too_large_are_dealt_again():
-    content = scattered(4000)
-    parts = list(chunks(io.BytesIO(content.encode()), 25_000))
-    assert len(parts) > 64
+@pytest.mark.parametrize("columnar", [False, True])
+def test_buckets_that_are_too_large_are_dealt_again(monkeypatch, columnar):
+    monkeypatch.setattr(grouping, "installed", lambda _: columnar)
+    content = scattered(300) + "".join(f"one huge order,item {n},1\n" for n in range(2000))
+    parts = list(chunks(io.BytesIO(content.encode()), 50_000))
+    assert len(parts) > 2
     assert sorted(basket for part in parts for basket in part) == sorted(arm.read(io.StringIO(content)))
 
 

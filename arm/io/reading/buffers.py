@@ -1,0 +1,47 @@
+"""Moving values between Python, NumPy and Arrow as bare buffers.
+
+pyarrow's own conversions import pandas, which takes longer than reading most files does.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from arm.io.reading.plan import Batch
+
+
+def to_numpy(array: Any) -> NDArray[Any]:
+    """View an Arrow array of booleans or signed integers, without nulls, as NumPy's."""
+    if pa.types.is_boolean(array.type):
+        return to_numpy(array.cast(pa.int8())).view(bool)
+    width = array.type.bit_width // 8
+    return np.frombuffer(array.buffers()[1] or b"", f"i{width}", len(array), array.offset * width * bool(len(array)))
+
+
+def to_arrow(values: NDArray[Any]) -> Any:
+    """View a NumPy array of booleans or integers as Arrow's."""
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+
+
+def strings(texts: Sequence[str]) -> Any:
+    """Return texts as an Arrow array."""
+    encoded = [each.encode(errors="replace") for each in texts]
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int32, len(texts) + 1)
+    return pa.Array.from_buffers(
+        pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    )
+
+
+def purchases(batches: list[Batch]) -> tuple[Any, NDArray[np.int32], NDArray[np.int32] | None]:
+    """Return the keys, codes and witnesses of batches of the long layout, from either loader, and empty the list."""
+    keys = pa.chunked_array([strings(each.keys) if isinstance(each.keys, list) else each.keys for each in batches])
+    codes = np.concatenate([np.asarray(batch.codes) for batch in batches])
+    witnessed = all(batch.witnesses is not None for batch in batches)
+    witnesses = np.concatenate([np.asarray(batch.witnesses) for batch in batches]) if witnessed else None
+    batches.clear()
+    return keys, codes, witnesses
