@@ -52,7 +52,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
-    if name in ("datasets", "testing", "compare"):
+    if name in ("compare", "datasets", "mlxtend", "report", "testing"):
         return import_module(f"arm.{name}")
     raise AttributeError(f"module 'arm' has no attribute {name!r}")
 

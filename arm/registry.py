@@ -37,7 +37,7 @@ BUILT_IN = {
 }
 
 _Class = TypeVar("_Class", bound=type)
-_registered: dict[str, type] = {}
+_registered: dict[str, Any] = {}
 
 
 def register(strategy: _Class) -> _Class:

@@ -1,15 +1,16 @@
 """Processor instructions that Numba has no name for. LLVM supplies each on every processor that lacks it."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 _WORD = ir.IntType(64)
 _INT = ir.IntType(32)
-LANES = 32
+
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> Any:
@@ -75,27 +76,27 @@ def nonzero_bits(typing: Any, octets: Any, index: Any) -> Any:
     return types.int64(octets, index), generate
 
 
-@intrinsic
-def sort_lanes(typing: Any, values: Any, index: Any, amount: Any) -> Any:
-    """Sort up to `LANES` signed integers from `values[index]` on, in vector registers and with no branch.
+def sorting_network(lanes: int) -> Any:
+    """Make a function that sorts up to `lanes` signed integers from `values[index]` on, in registers, with no branch.
 
     This is Batcher's bitonic network: in each round every lane meets one other, and keeps the smaller or the larger.
     """
+    flags, picks = ir.VectorType(ir.IntType(1), lanes), ir.VectorType(_INT, lanes)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        bits, lanes = signature.args[0].dtype.bitwidth, range(LANES)
-        vector, flags = ir.VectorType(ir.IntType(bits), LANES), ir.VectorType(ir.IntType(1), LANES)
-        address, suffix = _address(context, builder, signature, arguments, vector), f"v{LANES}i{bits}.p0"
+        bits = signature.args[0].dtype.bitwidth
+        vector, suffix = ir.VectorType(ir.IntType(bits), lanes), f"v{lanes}i{bits}.p0"
+        address = _address(context, builder, signature, arguments, vector)
+        padding = vector([2 ** (bits - 1) - 1] * lanes)
         in_use = builder.sub(builder.shl(_WORD(1), arguments[2]), _WORD(1))
-        in_use = builder.bitcast(builder.trunc(in_use, ir.IntType(LANES)), flags)
-        padding = vector([2 ** (bits - 1) - 1] * LANES)
+        in_use = builder.bitcast(builder.trunc(in_use, ir.IntType(lanes)), flags)
         held = _call(builder, f"llvm.masked.load.{suffix}", vector, address, _INT(1), in_use, padding)
-        for level in range(LANES.bit_length() - 1):
+        for level in range(lanes.bit_length() - 1):
             for flip in [(2 << level) - 1, *(1 << lower for lower in reversed(range(level)))]:
-                met = builder.shuffle_vector(held, held, ir.VectorType(_INT, LANES)([lane ^ flip for lane in lanes]))
+                met = builder.shuffle_vector(held, held, picks([lane ^ flip for lane in range(lanes)]))
                 less = builder.icmp_signed("<", held, met)
-                kept = ir.VectorType(_INT, LANES)([lane if lane < lane ^ flip else LANES + lane for lane in lanes])
+                kept = picks([lane if lane < lane ^ flip else lanes + lane for lane in range(lanes)])
                 held = builder.shuffle_vector(builder.select(less, held, met), builder.select(less, met, held), kept)
         _call(builder, f"llvm.masked.store.{suffix}", ir.VoidType(), held, address, _INT(1), in_use)
 
-    return types.void(values, index, types.int64), generate
+    return intrinsic(lambda typing, values, index, amount: (types.void(values, index, types.int64), generate))

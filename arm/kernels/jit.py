@@ -67,7 +67,7 @@ def step(function: _Function) -> _Function:
     return phase(function, _nrt=False, forceinline=True)
 
 
-class _Announcer(event.Listener):
+class _Announcer(event.Listener):  # type: ignore[misc]
     """Says, once, why the first run is slow. Numba sends this event only for code that is not in its cache."""
 
     def __init__(self) -> None:

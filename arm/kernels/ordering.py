@@ -17,7 +17,7 @@ import numpy as np
 
 from arm.kernels.instructions import lowest_bit, popcount
 from arm.kernels.jit import Array, kernel, routine, step
-from arm.kernels.sorting import SCRATCH, sort
+from arm.kernels.sorting import SCRATCH, sort, sort_each
 from arm.kernels.threads import WORTH_A_THREAD, even_spans, in_threads, offsets_of
 from arm.tables import ItemsetTable, Rows
 
@@ -214,8 +214,9 @@ def _finish_rows(groups: Array, ids: Array, item_bits: int, items: Array, copy: 
     """Sort each row, then each group's rows, and replace their items by ids."""
     for group in range(len(groups)):
         rows, start, size = groups[group, 1], groups[group, 2], groups[group, 3]
-        for row in range(rows):
-            sort(items[start + row * size : start + (row + 1) * size], copy)
+        for row in range(rows + 1):
+            work[0, row] = start + row * size
+        sort_each(items, work[0][: rows + 1], numba.int64(0), copy)
         for at in range(rows * size):
             copy[at] = items[numba.uintp(start + at)]
         _sort_rows(copy, size, item_bits, work[0][:rows], work[1], work[2])
@@ -245,7 +246,11 @@ def table_of_trails(trails: Sequence[Trail], ids: Array, lengths: range, workers
     teams = _teams(trails, max(1, min(workers, 8 * total // WORTH_A_THREAD)))
 
     def for_each_trail(task: Callable[[int, Array], None]) -> None:
-        in_threads(lambda team: [task(team, trail.records) for trail in teams[team]], range(len(teams)), workers)
+        def work(team: int) -> None:
+            for trail in teams[team]:
+                task(team, trail.records)
+
+        in_threads(work, range(len(teams)), workers)
 
     shape, group_sizes, group_counts = _shape(trails, lengths.start, min(lengths.stop - 1, depth), depth)
     shares = np.zeros((len(teams), len(group_sizes)), np.int64)

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from arm.kernels.jit import Array, kernel
-from arm.kernels.sorting import SCRATCH, sort
+from arm.kernels.sorting import SCRATCH, sort_each
 from arm.kernels.threads import even_spans, in_threads, offsets_of
 from arm.query import cores
 from arm.tables import Rows
@@ -26,11 +26,11 @@ def item_counts(items: Array, width: int) -> Array:
 
 
 @kernel
-def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, lengths: Array, seen: Array, scratch: Array) -> int:
-    """Write each row's distinct ids in ascending order, one row after another, and return how many there are."""
+def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, starts: Array, seen: Array, scratch: Array) -> None:
+    """Write each row's distinct ids in ascending order, one row after another, and where each row starts."""
     end, ascending = 0, True
-    for row in range(len(lengths)):
-        start, previous = end, -1
+    for row in range(len(starts) - 1):
+        previous = -1
         for at in range(offsets[row], offsets[row + 1]):
             item = ids[numba.uintp(codes[numba.uintp(at)])]
             if item >= 0 and seen[numba.uintp(item)] != row:
@@ -39,28 +39,27 @@ def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, lengths: Array
                 end += 1
                 ascending &= previous < item
                 previous = item
-        lengths[row] = end - start
-    start = 0
-    for row in range(0 if ascending else len(lengths)):
-        sort(items[start : start + lengths[row]], scratch)
-        start += lengths[row]
-    return end
+        starts[row + 1] = end
+    if not ascending:
+        sort_each(items, starts, numba.int64(0), scratch)
 
 
 def tidy_rows(raw: Rows, ids: Sequence[int]) -> Rows:
     """Replace each code by its id, drop repeats and negative ids, and sort each row."""
     offsets, codes = raw.arrays()
-    new, items, lengths = np.array(ids, np.int32), np.empty(len(codes), np.int32), np.empty(len(raw), np.int32)
+    new, items = np.array(ids, np.int32), np.empty(len(codes), np.int32)
 
-    def tidy(span: tuple[int, int]) -> Array:
+    def tidy(span: tuple[int, int]) -> tuple[Array, Array]:
         first, last = span
-        seen, scratch, room = np.full(len(new), -1, np.int32), np.empty(SCRATCH, np.int32), items[offsets[first] :]
-        return room[: _tidy(offsets[first:], codes, new, room, lengths[first:last], seen, scratch)]
+        room, starts = items[offsets[first] :], np.zeros(last - first + 1, np.int64)
+        _tidy(offsets[first:], codes, new, room, starts, np.full(len(new), -1, np.int32), np.empty(SCRATCH, np.int32))
+        return room[: starts[-1]], starts
 
     pieces = in_threads(tidy, even_spans(offsets, cores()), cores())
-    if sum(map(len, pieces)) == len(codes):
+    if sum(len(piece) for piece, _ in pieces) == len(codes):
         return Rows(offsets, items)
-    return Rows(offsets_of(lengths), np.concatenate(pieces))
+    lengths = np.concatenate([np.diff(starts) for _, starts in pieces])
+    return Rows(offsets_of(lengths), np.concatenate([piece for piece, _ in pieces]))
 
 
 def chosen_rows(rows: Rows, chosen: Array) -> Rows:

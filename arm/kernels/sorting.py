@@ -2,8 +2,10 @@
 
 import numba
 
-from arm.kernels.instructions import LANES, sort_lanes
+from arm.kernels.instructions import sorting_network
 from arm.kernels.jit import Array, routine, step
+
+_sort_16, _sort_32 = sorting_network(16), sorting_network(32)
 
 SCRATCH = 128
 """The length of the scratch array, of the values' type, that `sort` needs."""
@@ -34,7 +36,7 @@ def _partition(values: Array, first: int, last: int) -> int:
 def _quicksort(values: Array, scratch: Array) -> None:
     first, last, top = 0, len(values), 0
     while True:
-        while last - first > LANES:
+        while last - first > 32:
             border = _partition(values, first, last)
             if border - first > last - border:  # the larger side waits, so at most 64 ever do
                 scratch[top], scratch[top + 1] = first, border
@@ -43,7 +45,7 @@ def _quicksort(values: Array, scratch: Array) -> None:
                 scratch[top], scratch[top + 1] = border + 1, last
                 last = border
             top += 2
-        sort_lanes(values, first, last - first)
+        _sort_32(values, first, last - first)
         if not top:
             return
         top -= 2
@@ -53,7 +55,19 @@ def _quicksort(values: Array, scratch: Array) -> None:
 @step
 def sort(values: Array, scratch: Array) -> None:
     """Sort distinct signed integers in place."""
-    if len(values) > LANES:
+    if len(values) > 16:
         _quicksort(values, scratch)
     elif len(values) > 1:
-        sort_lanes(values, 0, len(values))
+        _sort_16(values, 0, len(values))
+
+
+@routine
+def sort_each(values: Array, starts: Array, gap: int, scratch: Array) -> None:
+    """Sort each of some rows, which end `gap` before the next one starts.
+
+    Neighbours are not sorted in turn: a vector load would wait for the store before it, which it overlaps.
+    """
+    for batch in range(0, len(starts) - 1, 128):
+        for turn in range(min(8, len(starts) - 1)):
+            for row in range(batch + turn, min(batch + 128, len(starts) - 1), 8):
+                sort(values[starts[row] : starts[row + 1] - gap], scratch)

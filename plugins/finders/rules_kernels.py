@@ -26,7 +26,7 @@ RULES, MISSES, FULL = range(3)
 
 
 class _Job(NamedTuple):
-    index: Index  # of the known sets
+    known: Index  # the sets whose counts are known
     counts: Array
     min_confidence: float
     max_consequent: int
@@ -47,7 +47,7 @@ def _side(job: _Job, itemset: Array, moved: Array, consequent: bool, hashed: int
     for at in range(len(itemset)):
         side[numba.uintp(size)] = itemset[at]
         size += moved[at] == consequent
-    row = find(job.index, side[:size], hashed)
+    row = find(job.known, side[:size], hashed)
     if row < 0 and found.marks[MISSES] + size <= len(found.misses):
         for at in range(size):
             found.misses[found.marks[MISSES] + at] = side[at] if at + 1 < size else ~side[at]
@@ -100,7 +100,7 @@ def _find(job: _Job, offsets: Array, items: Array, work: Array, scratch: Array, 
     """Find the rules of some itemsets, until the room is full. Return how many itemsets are done."""
     for number in range(len(offsets) - 1):
         itemset, first = items[offsets[number] : offsets[number + 1]], found.marks[RULES]
-        row = find(job.index, itemset, row_hash(itemset))
+        row = find(job.known, itemset, row_hash(itemset))
         _split(job, itemset, job.counts[row], work, found)
         if found.marks[FULL]:
             found.marks[RULES] = first
@@ -134,7 +134,7 @@ def _round(job: _Job, itemsets: ItemsetTable, run: Run) -> tuple[list[Array], Ro
     offsets = offsets[itemsets.start(2) :]
     spans = even_spans(offsets - offsets[0], len(itemsets), _TASK)
     # A round may quadruple the known sets, so that rounds are few and yet no round's misses outgrow memory.
-    miss_room = (4 * len(job.index.items) + (1 << 20)) // max(1, len(spans))
+    miss_room = (4 * len(job.known.items) + (1 << 20)) // max(1, len(spans))
     amounts: list[int] = []
     finished: list[tuple[int, int]] = []
 

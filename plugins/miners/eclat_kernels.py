@@ -23,7 +23,7 @@ import numpy as np
 
 from arm.kernels.instructions import popcount, prefetch
 from arm.kernels.jit import Array, kernel, phase, routine, step
-from arm.kernels.sorting import SCRATCH, sort
+from arm.kernels.sorting import SCRATCH, sort, sort_each
 
 ALL, CLOSED, MAXIMAL = 0, 1, 2
 FENCE = -1
@@ -500,8 +500,8 @@ def fill_root(offsets: Array, items: Array, numbers: Array, root: Projection, en
                 end += number >= 0
             cells[end] = FENCE
             end = starts[row + 1] = end + 1
-        for row in range(0 if root.whole else rows):
-            sort(cells[starts[row] : starts[row + 1] - 1], scratch)
+        if not root.whole:
+            sort_each(cells, starts[: rows + 1], numba.int64(1), scratch)
         for row in range(rows):
             for place in range(starts[row], starts[row + 1] - 1):
                 number = numba.uintp(cells[numba.uintp(place)])
