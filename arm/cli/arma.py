@@ -11,6 +11,7 @@ from arm.api.mine import mine
 from arm.cli import terminal
 from arm.cli.running import check_output, guarded
 from arm.cli.trace import Levels
+from arm.errors import LimitError
 from arm.io.writing.arma import SPELLINGS, write_arma
 from arm.io.writing.files import is_stream
 from arm.thresholds import checked_share
@@ -27,10 +28,17 @@ an id, then its items. The output has a row per itemset, then a row per rule:
 def main(argv: Sequence[str] | None) -> int:
     """Run the command, and return its exit status."""
     words = sys.argv[1:] if argv is None else argv
-    if len(words) == 4 and not any(word.startswith("-") for word in words):
-        _run(*words)  # setting up argparse would take a fifth of a small run
-    else:
-        _run(**{name: value for name, value in vars(_parser().parse_args(words)).items() if value is not None})
+    try:
+        if len(words) == 4 and not any(word.startswith("-") for word in words):
+            _run(*words)  # setting up argparse would take a fifth of a small run
+        else:
+            _run(**{name: value for name, value in vars(_parser().parse_args(words)).items() if value is not None})
+    except LimitError as error:
+        if "--max-" not in str(error):  # those remedies are flags that only `arm` has
+            raise
+        cause = str(error).partition(". ")[0]
+        thresholds = "min_support or min_confidence" if cause.endswith("rules") else "min_support"
+        raise LimitError(f"{cause}. Raise {thresholds}, or lift the limit with --abort-above.") from error
     return 0
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from arm.analysis import measures
 from arm.baskets import Label
 from arm.cli import flags, output, sources, terminal
-from arm.cli.finding import Finding, add_means
+from arm.cli.finding import Finding
+from arm.cli.mining_flags import add_means
 from arm.cli.results import extent, rule_parser, say_why_none
 from arm.errors import OptionError
 from arm.io.writing import Listing

@@ -10,13 +10,15 @@ from arm.analysis import measures
 from arm.api.itemsets import Itemsets
 from arm.api.rules import Rules
 from arm.cli import flags, output, sources, terminal
-from arm.cli.finding import Finding, add_means, add_mining
+from arm.cli.finding import Finding
+from arm.cli.mining_flags import add_means, add_mining
 from arm.cli.running import check_output
 from arm.errors import OptionError
 from arm.io.writing import Listing
 from arm.io.writing.arma import write_arma
 from arm.io.writing.listing import ARMA_FORMATS, FORMATS
 from arm.io.writing.preview import counted, headline
+from arm.query import Query
 from arm.thresholds import checked_whole
 
 _ORDERS = {
@@ -55,7 +57,7 @@ def itemsets(argv: Sequence[str]) -> int:
             listing.write(path, format, progress)
     output.confirm(counted(len(found), "itemset"), path)
     if not found:
-        terminal.say(f"{headline(0, found.origin)}. Lower the threshold; arm inspect shows what each support gives.")
+        terminal.say(f"{headline(0, found.origin)}. Lower --min-support{_or_lengths(found.origin.query)}.")
     elif format == output.TABLE:
         from arm.cli import tables
 
@@ -154,8 +156,12 @@ def say_why_none(found: Rules) -> None:
         least = found.origin.query.min_count(found.origin.total)
         terminal.say(
             f"No rule holds in {counted(least, 'basket')} with a confidence of {found.query.min_confidence:g}. "
-            "Lower --min-support or --min-confidence, or give neither to have them chosen."
+            f"Lower --min-support or --min-confidence{_or_lengths(found.origin.query)}."
         )
+
+
+def _or_lengths(query: Query) -> str:
+    return ", or allow other lengths" if query.min_length > 1 or query.max_length else ""
 
 
 def rule_parser(

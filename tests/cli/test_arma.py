@@ -121,7 +121,7 @@ def test_reading_flags_and_a_memory_budget_reach_the_library(run, tmp_path):
         ("in.csv out.csv 0.5", "required: min_confidence"),
         ("in.csv out.csv 0.5 0.5 --trac", "Did you mean '--trace'"),
         ("in.csv out.csv 0.5 0.5 --miner eclet", "Did you mean 'eclat'"),
-        ("in.csv out.csv 0.25 0 --abort-above 8", "more than 8 rules"),
+        ("in.csv out.csv 0.25 0 --abort-above 8", "more than 8 rules. Raise min_support or min_confidence,"),
     ],
 )
 def test_bad_input_gets_one_message_and_damages_nothing(run, tmp_path, words, message):

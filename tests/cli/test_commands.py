@@ -224,6 +224,7 @@ def test_compare_is_reached(run):
         ("rules shop.csv --sort other_lift", "--evaluate"),
         ("rules shop.csv --min-other-lift 1", "goes with --evaluate"),
         ("rules shop.csv --alpha 0.1", "goes with --significant"),
+        ("rules /dev/stdin --memory 1MB", "cannot be read twice"),
         ("rules shop.csv --show 0", "at least 1"),
         ("rules shop.csv -o shop.csv", "is the input"),
         ("rules . -o shop.csv", "is the input"),
