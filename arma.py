@@ -4,6 +4,7 @@
 Finds frequent itemsets with Apriori (plugins/miners/apriori.py), then their rules. The command is arm/cli/arma.py.
 """
 
+import gc
 import os
 import sys
 
@@ -17,7 +18,9 @@ if __name__ == "__main__":
         print(problem, file=sys.stderr)
         sys.exit(2)
     sys.path.insert(0, here)
-
+    gc.disable()  # importing makes no garbage, and looking for some takes a fifteenth of a small run
     from arm.cli.arma import main
 
+    gc.freeze()
+    gc.enable()
     sys.exit(main())
