@@ -26,7 +26,7 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 def readers_folder(tmp_path, monkeypatch):
     """Work in a folder that holds the examples, with this environment's commands on the path."""
     shutil.copytree(ROOT / "examples", tmp_path / "work/examples")
-    shutil.copy(ROOT / "arma.py", tmp_path / "work")
+    (tmp_path / "work/arma.py").symlink_to(ROOT / "arma.py")
     commands = {"python": [sys.executable], "python3": [sys.executable]}
     for name, target in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"].items():
         module, function = target.split(":")
