@@ -67,7 +67,7 @@ class Passes(NamedTuple):
                 self.run.progress(stage, done + 1, len(parts))
                 yield result
 
-    def count(self, candidates: Sequence[Itemset], stage: str = "Counting") -> "array[int]":
+    def counts(self, candidates: Sequence[Itemset], stage: str = "Counting") -> "array[int]":
         """Count candidates in every part, in one pass."""
         if not candidates:
             return array("q")

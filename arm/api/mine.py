@@ -8,7 +8,7 @@ from arm import registry
 from arm.api.itemsets import Itemsets
 from arm.api.options import checked_query, checked_run, chosen_miner, with_count
 from arm.api.read import read
-from arm.baskets import Origin
+from arm.baskets import Baskets, Origin
 from arm.errors import OptionError
 from arm.io.reading import paths
 from arm.mining import BasketCount, find_itemsets
@@ -61,7 +61,7 @@ def mine(
         The URL of a Spark cluster, which implies executor="spark". A session that is running is used as it is.
     memory
         What the job may take beyond its imports and its answer, such as "500MB" (half of what is available).
-        A larger input is mined in parts, from a temporary file.
+        A larger input is mined in parts, from a temporary file. Baskets from `arm.read` are in memory already.
     workers, abort_above
         The cores to use (all), and the number of itemsets or candidates past which to stop (20 million).
     progress, trace
@@ -79,7 +79,7 @@ def mine(
     son = {"partitioner": partitioner, "executor": executor, "partitions": partitions, "seed": seed}
     chosen = chosen_miner(miner, generator, counter, son, traced=trace is not None)
     files = paths(source)
-    budget = streaming_budget(files, given)
+    budget = None if isinstance(source, Baskets) else streaming_budget(files, given)
     on_spark = _spark_reads(source, files, chosen)
     if budget or on_spark:
         from arm.scale.job import Job

@@ -30,6 +30,10 @@ class Budget(NamedTuple):
         """The reader's share. The allocators keep some of it afterwards."""
         return max(self.total // 2, 500_000)
 
+    def beside(self, labels: int) -> "Budget":
+        """Return what is left beside this many distinct items, which stay in memory throughout."""
+        return Budget(max(self.total - 300 * labels, self.total // 4))
+
     def parts(self, baskets: int, items: int) -> int:
         """Return the number of parts that this many baskets, with this many items in all, must be cut into."""
         needed = (8 * baskets + 4 * items) * (10 if engine.available() else 30)
@@ -71,9 +75,11 @@ def streaming_budget(files: list[str], given: Budget | None) -> Budget | None:
 
 
 def available(root: str = "/") -> int:
-    """Return the bytes that this process can still take, from the machine and from every container around it."""
+    """Return the bytes that this process can still take, from the machine and under every limit on it."""
     free = _fields(os.path.join(root, "proc/meminfo")).get("MemAvailable:")
-    return max(0, min([_installed() // 2 if free is None else 1024 * free, *_container_room(root)]))
+    return max(
+        0, min([_installed() // 2 if free is None else 1024 * free, *_container_room(root), *_process_room(root)])
+    )
 
 
 def _installed() -> int:
@@ -102,6 +108,15 @@ def _container_room(root: str) -> Iterator[int]:
             with suppress(ValueError):  # no such group here, or a limit of "max"
                 most, used = (int(_text(os.path.join(group, name))) for name in (limit, usage))
                 yield most - used + _fields(os.path.join(group, "memory.stat")).get(cache, 0)
+
+
+def _process_room(root: str) -> Iterator[int]:
+    """Give what is left under `ulimit -v` and `ulimit -d`, which batch systems set."""
+    limits, status = (_text(os.path.join(root, "proc/self", name)) for name in ("limits", "status"))
+    for limit, usage in (("Max address space", "VmSize"), ("Max data size", "VmData")):
+        most, used = re.search(rf"{limit} +(\d+)", limits), re.search(rf"{usage}:\s+(\d+)", status)
+        if most and used:
+            yield int(most[1]) - 1024 * int(used[1])
 
 
 def _fields(path: str) -> dict[str, int]:

@@ -24,6 +24,8 @@ _CENSUS = -2
 class OnCluster:
     """Chunks of baskets, parsed once and kept by Spark. `spark` is the executor of that name."""
 
+    worth_a_part = 2_000_000  # fewer items are mined sooner than Spark can make a second pass
+
     def __init__(self, spark: Any, frame: Any, reader: Reader, run: Run) -> None:
         run.progress("Reading baskets", 0, 0)
         self._chunks = spark.read(frame, partial(_surveyed, reader)).kept()
@@ -37,9 +39,10 @@ class OnCluster:
 
     def dealt(self, ids: Mapping[Label, int], deal: Deal) -> Sequence[Rows]:
         """Deal the baskets into parts. That happens with the first pass, and they stay for the next."""
-        parts: Any = self._chunks.stage(partial(_pieces, ids, deal, self._origins)).parts(deal.parts)
-        parts.pairs.kept()
-        return parts  # type: ignore[no-any-return]
+        if not deal.total:
+            return [Rows.of([])] * deal.parts
+        parts: Sequence[Rows] = self._chunks.stage(partial(_pieces, ids, deal, self._origins)).parts(deal.parts)
+        return parts
 
 
 def of_files(spark: Any, files: list[str], budget: int, reading: dict[str, Any], run: Run) -> OnCluster:

@@ -23,6 +23,8 @@ from arm.tables import Rows
 class OnDisk:
     """Chunks of baskets, parsed once and put aside. The files are closed with `files`, at the latest."""
 
+    worth_a_part = 1
+
     def __init__(self, chunks: Iterable[Baskets], files: ExitStack, run: Run) -> None:
         self.census, self._files, self._run = Census(), files, run
         self._spool, self._places = _Spool(files), []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any, NamedTuple, Protocol
 
-from arm.baskets import Baskets, Label, Origin
+from arm.baskets import Label, Origin
 from arm.encoding import sorted_labels
 from arm.errors import LimitError, ReadError
 from arm.io.reading import chunks
@@ -31,6 +31,8 @@ class Store(Protocol):
     """Baskets on disk or on a cluster, read but not yet in parts."""
 
     census: Census
+    worth_a_part: int
+    """The items that it takes for one more part to save time."""
 
     def dealt(self, ids: Mapping[Label, int], deal: Deal) -> Sequence[Rows]: ...
 
@@ -50,9 +52,9 @@ class Job(NamedTuple):
         at_once = slots(self.son.executor, self.run)
         # Workers share the budget with each other, and with this process, which holds a part while it sends it.
         each = budget if at_once == 1 else Budget(budget.total // (at_once + 1))
-        source = iter(self.source) if isinstance(self.source, Baskets) else self.source
+        read: Any = chunks(self.source, budget.reading, **self.reading)
         with ExitStack() as files:
-            with _unchanged(self.files), closing(chunks(source, budget.reading, **self.reading)) as read:
+            with _unchanged(self.files), closing(read):
                 table, origin, count = self._mine(OnDisk(read, files, self.run), each)
             if count:
                 files.pop_all()  # they go with the result instead
@@ -69,8 +71,9 @@ class Job(NamedTuple):
         son, run, census = self.son, self.run, store.census
         query = self.query(census.total)
         labels, needed = tuple(sorted_labels(census.counts)), census.needed(query)
-        least = budget.parts(census.total, sum(census.counts[label] for label in needed))
-        deal = son.deal(census.total, query, run, least)
+        budget = budget.beside(len(labels))
+        items = sum(census.counts[label] for label in needed)
+        deal = son.deal(census.total, query, run, budget.parts(census.total, items), items // store.worth_a_part)
         if son.partitions not in (None, deal.parts):
             notify(f"Using {deal.parts:,} partitions, since one of {son.partitions:,} would not fit in memory.")
         ids = {label: item for item, label in enumerate(labels) if label in needed}
@@ -90,7 +93,7 @@ class _SubsetCount:
 
     def __init__(self, son: Any, passes: Passes, table: ItemsetTable) -> None:
         self._son, self._passes, self._table = son, passes, table
-        self._count: Count = passes.count
+        self._count: Count = passes.counts
         self._calls = 0
 
     def __call__(self, itemsets: Sequence[Itemset]) -> Sequence[int]:

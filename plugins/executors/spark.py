@@ -25,6 +25,9 @@ from arm.tables import Rows
 
 _Result = TypeVar("_Result")
 Pair = tuple[int, Any]
+Stage = Callable[[Iterator[Pair]], Iterable[Pair]]
+Reader = Callable[[Iterator[Any]], Iterable[Pair]]
+"""Makes pairs from a partition's Arrow batches."""
 
 REFUSAL = -1
 """The number of a pair that holds an error which a second try would only repeat."""
@@ -63,9 +66,10 @@ class Spark(Executor):
         with _explained():
             return Pairs(self.session(run).createDataFrame(pa.Table.from_batches(map(_batch, pairs))))
 
-    def read(self, frame: Any, reader: Callable[[Iterator[Any]], Iterable[Pair]]) -> "Pairs":
-        """Make pairs from any DataFrame, with a function that takes a partition's Arrow batches."""
-        return Pairs.of(frame, reader)
+    def read(self, frame: Any, reader: Reader) -> "Pairs":
+        """Make pairs from any DataFrame."""
+        names = frame.columns  # `mapInArrow` fails on one that has a dot
+        return Pairs.of(frame.toDF(*(f"c{column}" for column in range(len(names)))), partial(_named, reader, names))
 
 
 class Pairs:
@@ -75,14 +79,15 @@ class Pairs:
         self._frame, self._sources = frame, sources
 
     @classmethod
-    def of(cls, frame: Any, reader: Callable[[Iterator[Any]], Iterable[Pair]], *sources: Any) -> "Pairs":
-        with _explained():
-            shipped = frame.sparkSession.sparkContext.broadcast(packed(reader))  # once for each executor
+    def of(cls, frame: Any, reader: Reader, *sources: Any) -> "Pairs":
+        context = frame.sparkSession.sparkContext
+        with _explained(), spark_session.this_python(context):
+            shipped = context.broadcast(packed(reader))  # once for each executor
             pairs = cls(frame.mapInArrow(partial(_serve, shipped), "number int, value binary"), *sources)
         pairs._on_release(shipped.destroy)
         return pairs
 
-    def stage(self, function: Callable[[Iterator[Pair]], Iterable[Pair]]) -> "Pairs":
+    def stage(self, function: Stage) -> "Pairs":
         return Pairs.of(self._frame, partial(_on_pairs, function), self)
 
     def kept(self) -> "Pairs":
@@ -95,8 +100,8 @@ class Pairs:
         return Pairs(self._frame.where("number < 0"), self)
 
     def parts(self, parts: int) -> "Parts":
-        """Bring together the pieces of each part, which is their number, in a partition of its own."""
-        return Parts(Pairs(self._frame.repartitionById(parts, "number"), self), parts)
+        """Bring together the pieces of each part, which is their number, in a partition of its own, and keep them."""
+        return Parts(Pairs(self._frame.repartitionById(parts, "number"), self).kept(), parts)
 
     def collect(self) -> list[Pair]:
         with _explained():
@@ -132,7 +137,7 @@ class Parts(Sequence[Rows]):
 
 
 def _explained() -> Any:
-    return spark_session.explained("A Spark job failed", "The executors' logs have the details.")
+    return spark_session.explained("A Spark job failed", "Check the cluster, or try --executor serial on a sample.")
 
 
 def _quietly(release: Callable[[], Any]) -> None:
@@ -151,7 +156,11 @@ def _serve(shipped: Any, batches: Iterator[Any]) -> Iterator[Any]:
         pass
 
 
-def _on_pairs(function: Callable[[Iterator[Pair]], Iterable[Pair]], batches: Iterator[Any]) -> Iterable[Pair]:
+def _named(reader: Reader, names: list[str], batches: Iterator[Any]) -> Iterable[Pair]:
+    return reader(batch.rename_columns(names) for batch in batches)
+
+
+def _on_pairs(function: Stage, batches: Iterator[Any]) -> Iterable[Pair]:
     rows = (zip(batch["number"].to_pylist(), batch["value"].to_pylist(), strict=True) for batch in batches)
     return function(_opened(row for batch in rows for row in batch))
 

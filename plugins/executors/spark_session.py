@@ -42,11 +42,25 @@ def _started(master: str | None) -> Any:
     if master and master.startswith("local"):
         settings |= _LOOPBACK | {"spark.executorEnv.PYTHONPATH": os.path.dirname(os.path.dirname(arm.__file__))}
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_HOME", os.path.dirname(pyspark.__file__))  # these two are for local-cluster
         os.environ.setdefault("SPARK_SCALA_VERSION", "2.13")
     with explained(f"Spark did not start on {master}", "Check --master, and that Java is version 17 or later."):
         return pyspark.sql.SparkSession.builder.appName("arm").config(map=settings).getOrCreate()
+
+
+@contextmanager
+def this_python(context: Any) -> Iterator[None]:
+    """Have functions that are defined in the block run on this interpreter, if the workers are on this machine.
+
+    PySpark's own default is the first `python3` on the path, which in a notebook often lacks this package.
+    """
+    before = context.pythonExec
+    if context.master.startswith("local") and "PYSPARK_PYTHON" not in os.environ:
+        context.pythonExec = sys.executable
+    try:
+        yield
+    finally:
+        context.pythonExec = before
 
 
 @contextmanager

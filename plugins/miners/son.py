@@ -38,7 +38,7 @@ class Son(Miner):
 
     name = "son"
     summary = "Mines each partition, then counts in all of them what any of them found"
-    answers = frozenset({"max_length", "closed", "maximal"})
+    answers = frozenset({"min_length", "max_length", "closed", "maximal"})
 
     def __init__(
         self,
@@ -86,10 +86,10 @@ class Son(Miner):
             return self._confirm(passes, candidates, query)
         return level_wise(passes, query)
 
-    def deal(self, total: int, query: Query, run: Run, at_least: int = 1) -> Deal:
-        """Choose the parts: by default one for each of the executor's slots, while local counts stay high enough."""
-        parts = self.partitions or min(slots(self.executor, run), query.min_count(total) // LOCAL_COUNT)
-        return Deal(self.partitioner, total, max(parts, at_least), self.seed)
+    def deal(self, total: int, query: Query, run: Run, needed: int = 1, useful: int = MOST_PARTITIONS) -> Deal:
+        """Choose the parts: those that memory needs, and more to keep the executor busy while local counts allow."""
+        busy = min(slots(self.executor, run), useful, query.min_count(total) // LOCAL_COUNT)
+        return Deal(self.partitioner, total, max(self.partitions or busy, needed), self.seed)
 
     def passes(self, baskets: Rows | Partitioned, query: Query, run: Run) -> Passes:
         """Put the baskets into parts, unless they are already, and return the means to go over them."""
@@ -101,7 +101,7 @@ class Son(Miner):
         return passes.each("Pass one", partial(find_itemsets, self.miner, query=query, run=passes.share()))
 
     def _confirm(self, passes: Passes, candidates: Rows, query: Query) -> ItemsetTable:
-        counts = passes.count(candidates, "Pass two")
+        counts = passes.counts(candidates, "Pass two")
         return ordered(*frequent(candidates, counts, query.min_count(len(passes.baskets))))
 
     def _exploded(self, passes: Passes, query: Query) -> LimitError:

@@ -48,7 +48,7 @@ def search(passes: Passes, query: Query) -> Iterator[Counted]:
         while waiting and len(candidates) < min(passes.baskets.room, _BATCH):
             nodes.append(node := waiting.pop())
             candidates += [tuple(sorted((*node.itemset, item))) for item in node.others]
-        counts = iter(passes.count(candidates, "Searching closed itemsets"))
+        counts = iter(passes.counts(candidates, "Searching closed itemsets"))
         for node in nodes:
             beside = {item: n for item, n in zip(node.others, counts, strict=False) if n >= min_count}
             implied = [item for item, n in beside.items() if n == node.together]
@@ -58,7 +58,7 @@ def search(passes: Passes, query: Query) -> Iterator[Counted]:
             if query.max_length and len(closure) > query.max_length:
                 continue
             rest = beside.keys() - implied
-            if closure and not (rest and query.only == "maximal"):
+            if len(closure) >= query.min_length and not (rest and query.only == "maximal"):
                 yield closure, node.together
             waiting += [
                 _Node((*closure, item), beside[item], item, sorted(rest & partners[item]))

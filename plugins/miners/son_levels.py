@@ -7,7 +7,7 @@ batches that fit the memory, so only the answer itself can reach the limit.
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from arm.counts import frequent, item_counts, summed
@@ -22,13 +22,13 @@ Level = tuple[Rows, "array[int]"]
 """Frequent itemsets of one size, in the order of their items, and their counts."""
 
 _BATCH = 2_000_000
-_PAIRS_PER_CANDIDATE = 16  # a cell of the table of pairs takes that much less memory
+_PAIRS_PER_CANDIDATE = 10  # a cell of the table of pairs takes that much less memory
 
 
 def level_wise(passes: Passes, query: Query) -> ItemsetTable:
-    """Find all frequent itemsets, with a pass or more for each size."""
-    rows, counts = _joined(levels(passes, query))
-    return ordered(rows, counts)
+    """Find the frequent itemsets, with a pass or more for each size."""
+    tables = (ordered(*level) for level in islice(levels(passes, query), query.min_length - 1, None))
+    return ItemsetTable(*_joined((table.rows, table.counts) for table in tables))
 
 
 def levels(passes: Passes, query: Query) -> Iterator[Level]:
@@ -53,17 +53,17 @@ def levels(passes: Passes, query: Query) -> Iterator[Level]:
             batches = _pairs(passes, level[0].items, ids, min_count, batch * _PAIRS_PER_CANDIDATE)
         else:
             batches = (
-                frequent(candidates, passes.count(candidates, f"Counting level {size}"), min_count)
+                frequent(candidates, passes.counts(candidates, f"Counting level {size}"), min_count)
                 for candidates in _candidates(level[0], ids, batch)
             )
         level = _joined(within_limit(batches))
 
 
-def _joined(batches: Iterable[Level]) -> Level:
+def _joined(batches: Iterable[tuple[Rows, Any]]) -> Level:
     pieces, counts = [], array("q")
     for itemsets, their_counts in batches:
         pieces.append(itemsets)
-        counts += their_counts
+        counts.frombytes(bytes(their_counts))
     return concatenated(pieces), counts
 
 

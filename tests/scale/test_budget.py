@@ -55,10 +55,17 @@ def test_what_is_no_size_is_refused(written):
             },
             2000,
         ),
+        (
+            {
+                "proc/self/limits": "Max data size  unlimited  unlimited  bytes\nMax address space  5000  9000  bytes\n",
+                "proc/self/status": "VmSize:\t  2 kB\nVmData:\t  1 kB\n",
+            },
+            2952,
+        ),
     ],
-    ids=["no container", "no limit", "version 2", "a parent's limit", "version 1"],
+    ids=["no container", "no limit", "version 2", "a parent's limit", "version 1", "ulimit"],
 )
-def test_available_memory_heeds_containers(tmp_path, files, room):
+def test_available_memory_heeds_every_limit(tmp_path, files, room):
     for name, text in (MACHINE | files).items():
         path = tmp_path / (name if name.startswith("proc") else f"sys/fs/cgroup/{name}")
         path.parent.mkdir(parents=True, exist_ok=True)

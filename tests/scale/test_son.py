@@ -19,7 +19,7 @@ from arm.query import Query, Run
 from arm.tables import Rows
 
 BASKETS = st.lists(st.sets(st.integers(0, 8)).map(sorted), max_size=14).map(Rows.of)
-QUERIES = st.tuples(st.sampled_from([0.05, 0.25, 0.5, 1.0]), st.just(1), st.none() | st.integers(1, 4)).map(
+QUERIES = st.tuples(st.sampled_from([0.05, 0.25, 0.5, 1.0]), st.integers(1, 2), st.none() | st.integers(1, 4)).map(
     lambda fields: Query(*fields)
 )
 LONG = [f"item{number:02}" for number in range(60)]
