@@ -1,8 +1,8 @@
 """From a user's input to baskets.
 
 A format (`files`, `delimited`, `excel`, `records`, `research`, `objects`) presents the input as sheets. `layout`
-decides a plan from a `sample` of each. A loader (`plain` or `columnar`) follows the plan a block at a time, and
-`stream` joins the results.
+decides a `plan` from a `sample` of each, with `headed` or `unheaded`, and `columns` fills it in. A loader (`plain` or
+`columnar`) follows the plan a block at a time. `stream` joins the results, and `account` says what happened.
 """
 
 from collections.abc import Iterator

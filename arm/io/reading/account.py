@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from arm.baskets import Reading
-from arm.io.reading.doubt import ambiguous, spelled
+from arm.io.reading.doubt import BY_COLUMNS, ambiguous, spelled
 from arm.io.reading.evidence import Repeats
 from arm.io.reading.plan import Plan, Sheet
 
@@ -48,7 +48,8 @@ class Account:
         repeats = _repeats(self._ids)
         if repeats.many(single=single):
             example = f" (such as {self._example!r})" if self._example else ""
-            choices = ["long", self.plan.layout, *["basket"] * (self.plan.layout == "id-basket")]
+            layout = self.plan.layout
+            choices = [BY_COLUMNS if layout == "table" else "long", layout, *["basket"] * (layout == "id-basket")]
             raise ambiguous(f"In {sheet.name}, the ids repeat{example}, so a row may not be a basket", choices)
         self._again += repeats.again * (self._mask + 1)
         self._ids = array("q")
@@ -77,9 +78,8 @@ class Account:
         return Reading(self._summary(), tuple(notices))
 
     def _source(self) -> str:
-        return next(iter(self.sources), "an empty input") + (
-            f" and {len(self.sources) - 1} more" if len(self.sources) > 1 else ""
-        )
+        first, *others = self.sources or ["an empty input"]
+        return f"{first} and {len(others)} more" if others else first
 
     def _summary(self) -> str:
         plan = self.plan

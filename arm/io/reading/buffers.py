@@ -3,7 +3,8 @@
 pyarrow's own conversions import pandas, which takes longer than reading most files does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
 
@@ -12,6 +13,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from arm.io.reading.plan import Batch
+
+
+@contextmanager
+def system_memory() -> Iterator[None]:
+    """Have Arrow use the system's allocator for a while. Its own keeps tens of megabytes that are not in use."""
+    before = pa.default_memory_pool()
+    pa.set_memory_pool(pa.system_memory_pool())
+    try:
+        yield
+    finally:
+        pa.set_memory_pool(before)
 
 
 def to_numpy(array: Any) -> NDArray[Any]:

@@ -11,7 +11,9 @@ TIME_OF_DAY = r"[T ]*\d\d?:\d\d.*"
 _FLAGS = dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "verdadero"], True)
 _FLAGS |= dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "-", "", "falsch", "faux", "falso"], False)
 _FLAGS |= dict.fromkeys(map(str.lower, NULLS), False)
-_NUMBER = r"([-+−(]?)[$€£]?([\d.,' \xa0\u202f]*\d\.?)(?:[eE][-+]?\d+)?([-)]?)"
+_LOOKALIKES = {0xA0: " ", 0x202F: " ", 0xFEFF: "", 0x200B: ""}
+_LOOKALIKES |= {code + 0xFEE0: chr(code) for code in range(128) if chr(code).isalnum()}
+_NUMBER = r"([-+\u2212(]?)[$€£]?([\d.,' \xa0\u202f]*\d\.?)(?:[eE][-+]?\d+)?([-)]?)"
 _DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?\b|\d\d?:\d\d"
     r"|\d\d?[- ][A-Z][a-z]{2,8}[- ,]+\d\d|[A-Z][a-z]{2,8} \d\d?,? \d{4}"
@@ -41,6 +43,18 @@ def text(value: Any) -> str:
     if missing(value):
         return ""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def normalised(name: str) -> str:
+    """Return text trimmed and in one Unicode form, so that names which look the same are the same.
+
+    NFKC would also rewrite ™, ½ and ㎡, so of its changes only those to spaces and full-width letters are made.
+    """
+    if name.isascii():
+        return str(name.strip())
+    from unicodedata import normalize
+
+    return normalize("NFC", name.translate(_LOOKALIKES).strip())
 
 
 def is_number(cell: str) -> bool:

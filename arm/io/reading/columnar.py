@@ -5,7 +5,8 @@ any block that it cannot take as it stands, so the two give the same baskets.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from arm.io.reading.buffers import strings, to_arrow, to_numpy
-from arm.io.reading.cells import NULLS, TIME_OF_DAY, returned
+from arm.io.reading.cells import NULLS, TIME_OF_DAY, normalised, returned
 from arm.io.reading.headings import ASIDES
 from arm.io.reading.labels import BLANK, DROPPED, FIRST_ITEM, RETURN
 from arm.io.reading.options import SPACES
@@ -30,13 +31,25 @@ def _mapped(column: Any, function: Callable[[Any], int]) -> NDArray[np.int32]:
     """Apply a function to a column, calling it once for each distinct value."""
     encoded = pc.dictionary_encode(column, null_encoding="encode")
     values = encoded.dictionary.to_pylist()
-    return np.fromiter(map(function, values), np.int32, len(values))[to_numpy(encoded.indices)]
+    return np.take(np.fromiter(map(function, values), np.int32, len(values)), to_numpy(encoded.indices))
 
 
 def _texts(column: Any) -> Any:
     """Return a column as trimmed text, in which a null is blank."""
     column = column.cast(pa.string())
     return pc.utf8_trim_whitespace(pc.coalesce(column, _scalar("")) if column.null_count else column)
+
+
+def _keys(columns: Iterable[Any]) -> Any:
+    """Join columns of trimmed text into keys, or return None where there are no columns."""
+    parts = []
+    for cells in columns:
+        if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+            parts.append(cells)
+        else:
+            encoded = cells.dictionary_encode()
+            parts.append(strings(list(map(normalised, encoded.dictionary.to_pylist()))).take(encoded.indices))
+    return pc.binary_join_element_wise(*parts, _scalar(KEY_JOINER)) if len(parts) > 1 else next(iter(parts), None)
 
 
 def _is_list(kind: Any) -> bool:
@@ -85,7 +98,7 @@ class ColumnarLoader:
             rows, firsts = rows.filter(kept), firsts.filter(kept)
         rows = pc.list_slice(rows, self.plan.tail) if self.plan.tail else rows
         codes = _mapped(rows.flatten(), self.plain.item_code if self.plan.padding else self.plain.book.__getitem__)
-        return self._baskets(codes, to_numpy(pc.list_value_length(rows)), firsts)
+        return self._baskets(codes, to_numpy(pc.list_value_length(rows)), _keys([firsts] * self.plan.assumed))
 
     def _parsed(self, block: Text, *, quoted: bool) -> Any:
         """Parse lines with pyarrow, or return None where `csv` might read them otherwise."""
@@ -148,11 +161,7 @@ class ColumnarLoader:
                 rows = self.rows(pa.table({str(c): cells.take(to_arrow(odd)) for c, cells in columns.items()}))
                 kept = self._kept(len(table), odd, rows)
                 columns, keys = ({c: cells.filter(kept) for c, cells in each.items()} for each in (columns, keys))
-        key = (
-            pc.binary_join_element_wise(*keys.values(), _scalar(KEY_JOINER))
-            if len(keys) > 1
-            else next(iter(keys.values()), None)
-        )
+        key = _keys(keys.values())
         if long:
             return self._purchases(columns, key)
         if plan.layout == "list":
@@ -176,7 +185,7 @@ class ColumnarLoader:
             return False
         cells = _texts(cells)
         special = pc.or_(
-            pc.match_substring_regex(cells, r"^([\[{(]|(frozen)?set\()|×"), pc.is_in(cells, strings([*NULLS]))
+            pc.match_substring_regex(cells, r"^([\[{(]|(frozen)?set\()|\x{d7}"), pc.is_in(cells, strings([*NULLS]))
         )
         return not pc.any(special).as_py()
 
@@ -201,7 +210,8 @@ class ColumnarLoader:
         codes = _mapped(columns[plan.items[0]], self.plain.book.__getitem__)
         if plan.quantity is not None:
             codes[_mapped(columns[plan.quantity], returned) > 0] = RETURN
-        witnesses = sum(self._checksums(columns[column]) for column in plan.witnesses) if plan.witnesses else None
+        sums = [self._checksums(columns[column]) for column in plan.witnesses]
+        witnesses = reduce(np.add, sums) if sums else None
         kept = codes >= FIRST_ITEM
         if kept.all():
             return Batch(codes, None, keys, witnesses)
@@ -213,4 +223,4 @@ class ColumnarLoader:
     def _checksums(column: Any) -> NDArray[np.int32]:
         moments = pc.dictionary_encode(column, null_encoding="encode")
         days = pc.replace_substring_regex(_texts(moments.dictionary), TIME_OF_DAY, "")
-        return _mapped(days, checksum)[to_numpy(moments.indices)]
+        return np.take(_mapped(days, checksum), to_numpy(moments.indices))

@@ -23,6 +23,7 @@ class Columns:
     def __init__(self, sheet: Sheet, options: Options) -> None:
         self.source = sheet.name
         self.options = options
+        self.leaning = sheet.leans_to_baskets
         self.sample = sample = Sample(sheet, options)
         width = len(sample.names) or sample.width
         self.base = Plan("", sample.names, sample.skip, sample.titles, width)
@@ -50,7 +51,7 @@ class Columns:
 
     # Finding columns
 
-    def keys(self) -> list[int]:
+    def identifiers(self) -> list[int]:
         """Return the columns that could identify a basket, the best first."""
         sample = self.sample
         keys = sample.having(*KEYS)
@@ -69,16 +70,17 @@ class Columns:
     def data(self) -> list[int]:
         """Return the columns that are not ids, dates, totals or the like."""
         sample = self.sample
-        # A product may be called Total or Ticket, but then its column is like those of the other products.
-        others = {c for c in sample.having(*_NOT_ITEMS) if not sample.ticks(c) or self._is_surely_id(c)}
+        others = set(filter(self._lives_up, sample.having(*_NOT_ITEMS)))
         others.update(sample.holding(is_date), self.basket, [0] if self._starts_with_ids() else [])
+        others.update(c for c in sample.edges if len(set(sample.columns[c])) > 5 and running(sample.columns[c]))
         return [column for column in range(sample.width) if column not in others]
 
-    def _is_surely_id(self, column: int) -> bool:
-        sample = self.sample
-        return sample.role(column).kind in ("id", "index") or (
-            not column and sample.distinct(0) and not sample.flagged(0)
-        )
+    def _lives_up(self, column: int) -> bool:
+        """Tell whether a column is what its heading suggests. Ticket may be a product, and Price "high" or "low"."""
+        sample, kind = self.sample, self.sample.role(column).kind
+        if kind in ("id", "index") or (not column and sample.distinct(0) and not sample.flagged(0)):
+            return True
+        return not sample.ticks(column) and (kind in KEYS or mostly(is_number, sample.columns[column]))
 
     def _starts_with_ids(self) -> bool:
         """Tell whether the first column identifies the rows, though its heading does not say so."""
@@ -107,7 +109,7 @@ class Columns:
         family = [column for column, each in enumerate(stems) if each == chosen]
         if not chosen and family[0] == 0 and running(sample.columns[0]):
             family.pop(0)
-        stock = set(sample.filled(*family))
+        numbered, stock = set(family), set(sample.filled(*family))
 
         def belongs(column: int) -> bool:
             """Headings such as "Item" before "Item.1", or "item_n" and "..." at the end, head items too."""
@@ -118,7 +120,7 @@ class Columns:
                 not sample.role(column).kind and mostly(stock.__contains__, cells, 0.5) and not mostly(is_number, cells)
             )
 
-        family = [c for c in range(len(stems)) if c in family or (stems[c] is None and belongs(c))]
+        family = [c for c in range(len(stems)) if c in numbered or (stems[c] is None and belongs(c))]
         padded = not all(sample.columns[family[-1]]) or sample.width > len(stems)
         return family if named or ((padded or sample.shared(family)) and not sample.has_twins(family)) else []
 
@@ -151,12 +153,12 @@ class Columns:
     def _names_products(self, column: int, named: list[int]) -> bool:
         """Tell whether a column that is called just "name" or "title" is the product's, not the customer's."""
         cells = self.sample.columns
-        if column in self.keys():
+        if column in self.identifiers():
             return False
         codes = [other for other in named if self.sample.role(other).rank != BARE_NAME]
         if codes:
             return len(set(zip(cells[codes[0]], cells[column], strict=True))) <= 1.05 * len(set(cells[codes[0]]))
-        keys = self.basket or self.keys()
+        keys = self.basket or self.identifiers()
         pairs = len(set(zip(cells[keys[0]], cells[column], strict=True))) if keys else 0
         return bool(keys) and (self.sample.width == 2 or pairs > len(set(cells[keys[0]])))
 
@@ -176,7 +178,7 @@ class Columns:
     def _order(self, item: int) -> int:
         """Return the column that says which basket a purchase is in."""
         sample = self.sample
-        keys = [key for key in self.keys() if key != item]
+        keys = [key for key in self.identifiers() if key != item]
         if not keys:
             if self.base.width == 2 or (not sample.names and sample.width > 1):
                 return int(item == 0)
@@ -225,6 +227,15 @@ class Columns:
         in_order = len({step > 0 for step in steps(stated)}) < 2 and (coded(stated) or 2 * len(bare) > len(keys))
         return in_order or all("" in row[:key] + row[key + 1 : item] for row in bare)
 
+    def _is_preamble(self, column: int) -> bool:
+        """Tell whether a column after the id is a date, a count of the items or, as Quest writes it, the id again."""
+        sample, cells = self.sample, self.sample.columns[column]
+        return (
+            mostly(is_date, cells)
+            or sample.counts(column)
+            or (cells == sample.columns[0] and sample.counts(column + 1))
+        )
+
     # A plan for each layout
 
     def baskets(self, basket: tuple[int, ...] = ()) -> Plan:
@@ -234,9 +245,9 @@ class Columns:
         plan = self.base._replace(layout="id-basket" if basket else "basket", basket=basket, padding=sample.padding)
         if self.items:
             return plan._replace(items=self.items, width=sample.width)
-        if not sample.names:
+        if len(sample.names) < min(2, sample.width):
             tail = max(basket, default=-1) + 1
-            while basket and tail < sample.width and mostly(is_date, sample.columns[tail]):
+            while basket and tail < sample.width and self._is_preamble(tail):
                 tail += 1
             return plan._replace(items=tuple(c for c in range(max(basket, default=0)) if c not in basket), tail=tail)
         unused = {*basket, *sample.having(*_NOT_ITEMS), *sample.holding(is_date), *[0] * (not sample.headings[0])}
@@ -250,7 +261,7 @@ class Columns:
 
     def id_basket(self) -> Plan:
         """Plan the id-basket layout."""
-        key = self.basket or tuple(self.keys()[:1]) or (0,)
+        key = self.basket or tuple(self.identifiers()[:1]) or (0,)
         # A count, a date or a customer may repeat. An id that mostly does is a sign of a row per purchase.
         is_id = self.sample.role(key[0]).kind in ("order", "id", "") and not self.sample.counts(key[0])
         return self.baskets(key)._replace(assumed=is_id and not self.basket)
@@ -261,7 +272,7 @@ class Columns:
         item = self._only_item() if item is None else item
         cells = sample.filled(item)
         mark = delimiter(cells) or next((mark for mark in "|;" if any(mark in cell for cell in cells)), ",")
-        key = self.basket or tuple(self.keys()[:1]) or ((0,) if item and coded(sample.columns[0]) else ())
+        key = self.basket or tuple(self.identifiers()[:1]) or ((0,) if item and coded(sample.columns[0]) else ())
         assumed = bool(key) and sample.distinct(key[0]) and sample.role(key[0]).kind != "customer"
         assumed = assumed and not mostly(bracketed, cells, 0.5)
         return self.base._replace(layout="list", basket=key, items=(item,), mark=mark, assumed=assumed)
@@ -275,6 +286,13 @@ class Columns:
         key = self.basket or (self._order(item),)
         if item in key:
             raise OptionError(f"In {self.source}, {self.base.name(item)} cannot be both --basket and --item.")
+        if mostly(
+            lambda cell: "E+" in cell and re.fullmatch(r"\d[.,]\d{1,5}E\+\d\d", cell), sample.columns[key[0]], 0.5
+        ):
+            raise ReadError(
+                f"In {self.source}, a spreadsheet has rounded the ids to numbers such as {sample.filled(key[0])[0]}, "
+                "so that baskets would run together. Export the data again, with that column as text."
+            )
         plan = self.base._replace(layout="long", basket=key, items=(item,), quantity=self._quantity(item))
         if self._fills_down(key[0], item):
             return plan._replace(fill_down=True)
@@ -297,15 +315,14 @@ class Columns:
         return self.base._replace(layout="one-hot", items=items, flags=frozenset(items))
 
     def table(self) -> Plan:
-        """Plan the table layout. Where most columns are flags, those are items by themselves, as in one-hot."""
+        """Plan the table layout. Where most columns are either ticked or blank, those are items by themselves."""
         sample = self.sample
         data = self.items or [column for column in self.data() if column < self.base.width]
-        flags = {c for c in data if sample.names and (sample.flagged(c) or mostly(is_flag, sample.columns[c], 0.8))}
-        if 2 * len(flags) <= len(data):
-            flags = set()
-        elif self.options.layout == "table":  # where both yes and no are written, both are asked for
-            flags = {column for column in flags if all(map(present, set(sample.columns[column]) - {"", "?"}))}
+        flags = {c for c in data if all(is_flag(cell) and present(cell) for cell in set(sample.columns[c]) - {"", "?"})}
+        flags = flags if sample.names and 2 * len(flags) > len(data) else set()
         items = self.items or tuple(c for c in data if c in flags or sample.categorical(c) or not sample.filled(c))
         if not items:
             raise ReadError(f"{self.source} has no categorical column. Bin its numbers, or name columns with --item.")
-        return self.base._replace(layout="table", items=items, flags=frozenset(flags))
+        plan = self.base._replace(layout="table", items=items, flags=frozenset(flags))
+        ids = [*sample.having("order", "id"), *[0] * self._starts_with_ids()]
+        return plan._replace(basket=(ids[0],), assumed=True) if ids and sample.distinct(ids[0]) else plan

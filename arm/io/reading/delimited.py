@@ -24,7 +24,8 @@ def delimited(name: str, head: str, file: IO[str], options: Options, block_size:
     """Describe a text file, of which the whole lines in `head` have been read already."""
     declared = re.match(r'"?sep=([^"\n])"?[,;\t]*\n', head) if head.startswith(("sep=", '"sep=')) else None
     head = head[declared.end() :] if declared else head
-    sep = options.sep or (declared[1] if declared else _separator(name, head, options))
+    found = options.sep or (declared[1] if declared else _separator(name, head, options))
+    sep = found or ","
     parser = _Parser(name, sep, file, first_line=2 if declared else 1)
     rows = list(parser.rows(head))
     if sep == SPACES or " #SUP: " in head:
@@ -34,6 +35,8 @@ def delimited(name: str, head: str, file: IO[str], options: Options, block_size:
         yield rows[plan.skip :]
         parser.line += head.count("\n")
         while lines := whole_lines(file, block_size):
+            if not found and 2 * max(lines.count(";"), lines.count("\t")) > lines.count(","):
+                raise ReadError(f"{name} has no separator in its first rows, and later ones leave doubt. Give --sep.")
             yield Text(lines, sep, partial(parser.rows, lines))
             parser.line += lines.count("\n")
 
@@ -42,8 +45,12 @@ def delimited(name: str, head: str, file: IO[str], options: Options, block_size:
 
 
 def whole_lines(file: IO[str], size: int) -> str:
-    """Read about `size` characters, up to the end of a line. Files that were joined have a BOM in the middle."""
+    """Read about `size` characters, up to the end of a line.
+
+    Files that were joined have a BOM in the middle, and text that was copied from a page may be in a code fence.
+    """
     while lines := file.read(size) + file.readline():
+        lines = re.sub(r"(?m)^```\w*$", "", lines) if "`" in lines else lines
         if lines := lines.replace("\ufeff", ""):
             return lines if lines.endswith("\n") else lines + "\n"
     return ""
@@ -59,7 +66,7 @@ def refuse_other_spmf(name: str, rows: list[list[str]]) -> None:
         )
 
 
-def _separator(name: str, head: str, options: Options) -> str:
+def _separator(name: str, head: str, options: Options) -> str | None:
     lines = [line for line in head.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
     if lines and all(bracketed(line.strip()) for line in lines[len(lines) > 1 :]):
         return _WHOLE_LINES
@@ -79,7 +86,7 @@ def _separator(name: str, head: str, options: Options) -> str:
         return _spaces(name, spaced, options)
     rivals = [sep for sep in reach if most and 3 * reach[sep] >= most]
     if len(rivals) < 2:
-        return rivals[0] if rivals else ","
+        return rivals[0] if rivals else next((sep for sep in ",;\t" if sep in head), None)
     # The right separator makes a table's rows equally long, its header included. Among ragged rows, it is the one
     # that follows the id, or that leaves fewer distinct cells.
     steady = {sep: max(Counter(filter(None, counts[sep])).values()) for sep in rivals}

@@ -1,5 +1,6 @@
 """Workbooks, parsed by calamine. What is ours is choosing the sheets."""
 
+from collections.abc import Sequence
 from typing import IO
 
 from arm.dependencies import require
@@ -8,7 +9,7 @@ from arm.io.reading.cells import text
 from arm.io.reading.doubt import ambiguous
 from arm.io.reading.headings import KEYS
 from arm.io.reading.options import Options
-from arm.io.reading.plan import SAMPLE_ROWS, Sheet
+from arm.io.reading.plan import SAMPLE_ROWS, Row, Sheet
 from arm.io.reading.sample import Sample
 
 
@@ -45,7 +46,7 @@ def _title(name: str, wanted: str, titles: list[str]) -> str:
     return known[wanted.casefold()]
 
 
-def _sheet(name: str, title: str, cells: list[list[object]]) -> Sheet:
+def _sheet(name: str, title: str, cells: Sequence[Row]) -> Sheet:
     # A column of codes mixes numbers (22423) with text (85123A), so all cells are read as text.
     rows = [[cell if type(cell) is str else text(cell) for cell in row] for row in cells]
     return Sheet(f"{name}[{title}]", "Excel", rows[:SAMPLE_ROWS], lambda plan: [rows[plan.skip :]])

@@ -17,6 +17,7 @@ from arm.io.reading.plan import Sheet
 _HEAD_SIZE = 1 << 16
 _HEAD_LINES = 100
 _PACKED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
+_JSON = r"(?i)\.(json|jsonl|ndjson)(\.\w+)?$"
 _DATA = (
     r"(?i)^part-\d+$|\.(csv|tsv|tab|txt|dat|data|basket|jsonl?|ndjson|arff|parquet|pq|xls[xmb]?|ods)(\.(gz|bz2|xz))?$"
 )
@@ -81,12 +82,12 @@ def opened(source: str | IO[Any], options: Options, block_size: int) -> Iterator
 
 
 def _undecodable(name: str, options: Options, error: UnicodeError | None = None) -> ReadError:
-    near = ""
+    near = " (it holds NUL bytes)"
     if isinstance(error, UnicodeDecodeError):
         near = f" (near {error.object[max(0, error.start - 20) : error.end + 10]!r})"
     return ReadError(
-        f"{name} is not {(options.encoding or 'utf-8').upper()} text{near}. Save it as UTF-8, or name its encoding with "
-        "--encoding, such as cp1252 (Windows), utf-16 (Excel's Unicode text) or gbk."
+        f"{name} is not {(options.encoding or 'utf-8').upper()} text{near}. Save it as UTF-8, or "
+        "name its encoding with --encoding, such as cp1252 (Windows), utf-16 (Excel's Unicode text) or gbk."
     )
 
 
@@ -112,14 +113,16 @@ class _Opener:
 
     def source(self, name: str, source: str | IO[Any]) -> Iterator[Sheet]:
         if source == "-":
-            source = getattr(sys.stdin, "buffer", sys.stdin) or io.BytesIO()
-        elif isinstance(source, str):
-            if "://" in source or "\0" in source or "\n" in source:
-                raise ReadError(f"{source[:80]!r} is not the path of a file. Save the data, and give its path.")
-            return self.binary(name, self.stack.enter_context(open(source, "rb")))
-        if isinstance(source.read(0), str):
-            return iter([self.text(name, io.StringIO(source.read(), newline=None))])
-        return self.binary(name, source)
+            file: IO[Any] = getattr(sys.stdin, "buffer", sys.stdin) or io.BytesIO()
+        elif not isinstance(source, str):
+            file = source
+        elif "://" in source or "\0" in source or "\n" in source:
+            raise ReadError(f"{source[:80]!r} is not the path of a file. Save the data, and give its path.")
+        else:
+            file = self.stack.enter_context(open(source, "rb"))  # noqa: SIM115
+        if isinstance(file.read(0), str):
+            return iter([self.text(name, io.StringIO(file.read(), newline=None))])
+        return self.binary(name, file)
 
     def binary(self, name: str, file: IO[bytes], depth: int = 0) -> Iterator[Sheet]:
         start = file.read(8)
@@ -165,10 +168,10 @@ class _Opener:
         if "\0" in head:
             raise _undecodable(name, self.options)
         start = head.lstrip()[:1]
-        if start in ("[", "{") and self.options.sep is None:
+        if self.options.sep is None and (start in ("[", "{") or (start and re.search(_JSON, name))):
             from arm.io.reading.records import json_sheet
 
-            if sheet := json_sheet(name, head, file):
+            if sheet := json_sheet(name, head, file, named=bool(re.search(_JSON, name))):
                 return sheet
         elif start in ("@", "%", "#"):
             from arm.io.reading.research import arff_or_spmf

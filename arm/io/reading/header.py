@@ -35,6 +35,13 @@ def start(rows: Rows, options: Options) -> tuple[int, bool]:
     return (top[0], bool(options.header)) if top else (0, False)
 
 
+def is_units(row: list[str], below: Rows) -> bool:
+    """Tell whether the row under a header gives the columns' units, where the rows below start with ids."""
+    unit = r"(?i)|[\W_]+|\(\D*\)|\[\w*\]|s|ms|pcs|kg|eur|usd|gbp"
+    plain = row and not row[0].isdigit() and all(re.fullmatch(unit, cell) for cell in row)
+    return bool(plain) and coded([other[0] for other in below if other])
+
+
 def data(rows: Rows, header: list[str]) -> Rows:
     """Return the rows that are neither blank, nor the header again, nor totals."""
     rows = [row for row in rows if row and row != header]
@@ -124,14 +131,18 @@ def _is_numbered(names: list[str], stock: set[str]) -> bool:
 def _differs_in_type(row: list[str], below: Rows) -> bool:
     """Tell whether a word stands above ids, numbers, dates, lists or flags."""
 
+    spans = _spans(row, below)
+    letters = {cell.lower() for other in below[:100] for cell in other if len(cell) == 1 and cell.isalpha()}
+    flags = spans and any(letters <= set(pair) for pair in ("x", "tf", "yn"))
+
     def typed(cell: str) -> bool:
-        return is_number(cell) or is_date(cell) or bracketed(cell) or is_flag(cell)
+        return is_number(cell) or is_date(cell) or bracketed(cell) or (flags and is_flag(cell))
 
     columns = zip_longest(*(other[:50] for other in below), fillvalue="")
-    for cell, column in zip(row if _spans(row, below) else row[:1], columns, strict=False):
-        if cell and shape(cell) is None and not is_flag(cell) and len(below) + (len(row) > 1) > 1:
-            if mostly(typed, column) or coded(column):
-                return True
+    for cell, column in zip(row if spans else row[:1], columns, strict=False):
+        word = cell and shape(cell) is None and not is_flag(cell)
+        if word and (len(below) > 1 or len(row) > 1) and (mostly(typed, column) or coded(column)):
+            return True
     return False
 
 
@@ -147,5 +158,7 @@ def _is_all_new(row: list[str], below: Rows) -> bool:
 
 def _spans(row: list[str], below: Rows) -> bool:
     """Tell whether the rows below fit under `row`, and fill or skip its columns as those of a table do."""
+    if len(below) > 2 and set(map(len, below)) == {len(row) + 1}:  # one column has no heading
+        return len(row) > 2
     tabular = sum(len(other) == len(row) or "" in other for other in below)
     return max(map(len, below)) <= len(row) and 2 * tabular > len(below)

@@ -21,7 +21,7 @@ ASIDES = (
     r"(grand[ -]?|sub[ -]?)?totals?( (general|rows|items|orders|sales|baskets|transactions))?( ?[:(].*)?|\S*\d\S* total"
     r"|sum|all|(gesamt|zwischen)?summe|gesamt(ergebnis)?|totale|totaal|合计|总计|合計|итого"
     r"|# .*|\(?\d+ (rows|records)\b.*|end of (report|file|data).*|(report )?(generated|exported|printed)[ :].*"
-    r"|page \d+ of \d+"
+    r"|page \d+ of \d+|(source|notes?): .*"
 )
 """What starts a row of totals, a comment or a footer. Python and Arrow both read this pattern."""
 
@@ -30,9 +30,10 @@ def _words(text: str) -> list[str]:
     return text.split()
 
 
-_ORDERS = _words("""order invoice transaction trans tran txn trx tx basket receipt bill ticket cart session sale purchase
-    visit check checkout document doc bestell bestellung auftrag rechnung beleg bon kassenbon pedido factura compra venda
-    venta transaccion transacao commande facture panier ordine scontrino transaksi faktur siparis fis 订单 交易 заказ чек""")
+_ORDERS = _words("""order invoice transaction trans tran txn trx tx basket receipt bill ticket cart session sale
+    purchase visit check checkout document doc bestell bestellung auftrag rechnung beleg bon kassenbon pedido factura
+    compra venda venta transaccion transacao commande facture panier ordine scontrino transaksi faktur siparis fis
+    订单 交易 заказ чек""")
 _CUSTOMERS = _words("""customer cust member user client household shopper buyer account visitor person patient student
     card kunde cliente usuario 用户 会员 клиент""")
 _ITEMS = _words("""item product prod article good sku merchandise artikel produkt ware producto produto articulo produit
@@ -124,4 +125,4 @@ def stem(heading: str) -> str | None:
 
 def is_aside(cell: str) -> bool:
     """Tell whether a cell could start a row of totals, a comment or a footer."""
-    return len(cell) > 1 and not cell.isdigit() and re.fullmatch(ASIDES, cell, re.IGNORECASE) is not None
+    return 1 < len(cell) < 200 and not cell.isdigit() and re.fullmatch(ASIDES, cell, re.IGNORECASE) is not None

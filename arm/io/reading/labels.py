@@ -5,7 +5,7 @@ from typing import Any
 
 from arm.baskets import Label
 from arm.errors import ReadError
-from arm.io.reading.cells import is_list, missing, text
+from arm.io.reading.cells import is_list, missing, normalised, text
 from arm.io.reading.listed import RETURNED
 from arm.io.reading.options import Options
 
@@ -18,11 +18,7 @@ _PLACEHOLDERS = ("NONE", "None", "none", "NULL", "null", "nan", "NaN", "N/A")
 def cleaned(value: Any) -> Label | None:
     """Return a value as a label: text trimmed and normalised, NumPy's scalars as Python's, None for a blank."""
     if isinstance(value, str):
-        if value.isascii():
-            return str(value.strip()) or None
-        from unicodedata import normalize
-
-        return normalize("NFC", value.replace("\xa0", " ").replace("\ufeff", "").replace("\u200b", "").strip()) or None
+        return normalised(value) or None
     if missing(value):
         return None
     label: Label = value.item() if type(value).__module__ == "numpy" and value.dtype.kind in "biuf" else value

@@ -22,7 +22,7 @@ def bracketed(cell: str) -> bool:
 def delimiter(cells: Sequence[str]) -> str | None:
     """Return the text that parts the items in these cells, or None where they seem to hold one item each."""
     distinct = set(cells) - {""}
-    counts = {mark: sum(mark in cell for cell in distinct) for mark in ("\n", "|", ";", ",")}
+    counts = {mark: sum(mark in cell for cell in distinct) for mark in ("\n", "|", ";", ",", " / ", " + ")}
     most = max(counts.values())
     # Names often hold a comma, and seldom any of the others.
     mark = next(mark for mark, count in counts.items() if 2 * count >= most)
@@ -57,11 +57,16 @@ def members(value: Any, mark: str) -> Iterable[Any]:
         return [value]
     cell = value.strip()
     if not bracketed(cell):
+        if cell.startswith(("['", '["', "[{")):
+            raise ValueError(cell)
         return [] if cell in NULLS - {"NA"} else [_uncounted(piece) for piece in _split(value, mark)]
-    if '"' not in cell and not cell.lstrip("frozenset([{ ").startswith("'") and ":" not in cell:
-        inside = "" if cell == "set()" else cell.removeprefix("frozenset")[1:-1].strip("{}")
+    inside = cell.removeprefix("frozenset").removeprefix("set")[1:-1].strip("{} ")
+    if not inside.startswith("'") and '"' not in inside and ":" not in inside:
         return _split(inside, SPACES if "," not in inside and all(map(is_number, inside.split())) else ",")
-    return [item if item is RETURNED or is_list(item) else text(item) for item in _typed(_literal(cell))]
+    return [
+        item if item is RETURNED or is_list(item) else text(item)
+        for item in _typed(_literal(cell.replace("\xa0", " ")))
+    ]
 
 
 def _split(cell: str, mark: str) -> list[str]:
@@ -69,8 +74,8 @@ def _split(cell: str, mark: str) -> list[str]:
 
 
 def _uncounted(piece: str) -> str:
-    """Strip the quantity from "2× Hoodie", which is how web shops list an order."""
-    count, times, name = piece.partition("×")
+    """Strip a number and a multiplication sign from before a name, which is how web shops list an order."""
+    count, times, name = piece.partition("\N{MULTIPLICATION SIGN}")
     return name if times and name.startswith(" ") and count.lstrip().isdigit() else piece
 
 

@@ -72,11 +72,14 @@ def _flags(matrix: Any, *, counts: bool) -> Any:
         return matrix
     if matrix.dtype.kind not in "iuf":
         return None
-    if not counts and matrix.size and (np.fmax.reduce(matrix, axis=None) > 1 or np.fmin.reduce(matrix, axis=None) < 0):
+    if counts or not matrix.size:
+        return matrix > 0
+    if matrix.dtype.kind == "f":
+        present = matrix == 1
+        return present if np.count_nonzero(np.abs(matrix) > 0) == np.count_nonzero(present) else None
+    if matrix.view(f"u{matrix.itemsize}").max() > 1:  # seen without its sign, a negative number is large
         return None
-    present = matrix > 0
-    fractions = not counts and matrix.dtype.kind == "f" and np.count_nonzero(matrix == 1) != np.count_nonzero(present)
-    return None if fractions else present
+    return matrix.view(bool) if matrix.itemsize == 1 else matrix > 0
 
 
 def _sparse(matrix: Any, names: Sequence[Any]) -> Coded:
@@ -106,9 +109,9 @@ def _frame_of_flags(frame: Any, *, counts: bool) -> Coded | None:
         rows = np.concatenate([column.sp_index.indices for column in columns])
         return _sparse(csc_array((values, rows, starts), shape=frame.shape), _headings(frame))
     # The first rows rule out most other tables before the whole is copied.
-    if not counts and any(kind.kind != "b" for kind in kinds):
-        if _flags(frame.iloc[:20].to_numpy(float, na_value=0), counts=False) is None:
-            return None
+    certain = counts or all(kind.kind == "b" for kind in kinds)
+    if not certain and _flags(frame.iloc[:20].to_numpy(float, na_value=0), counts=False) is None:
+        return None
     plain = len(kinds) == 1 and isinstance(kinds[0], np.dtype)
     present = _flags(frame.to_numpy() if plain else frame.to_numpy(np.float32, na_value=0), counts=counts)
     return None if present is None else Coded(*codes_of_matrix(present), _headings(frame))

@@ -9,7 +9,7 @@ from operator import getitem, itemgetter
 from typing import Any
 
 from arm.errors import ReadError
-from arm.io.reading.cells import NULLS, day, is_number, present, returned, text
+from arm.io.reading.cells import NULLS, day, is_number, normalised, present, returned, text
 from arm.io.reading.headings import is_aside
 from arm.io.reading.labels import BLANK, DROPPED, FIRST_ITEM, RETURN, Codebook, not_an_item
 from arm.io.reading.listed import members
@@ -113,24 +113,29 @@ class PlainLoader:
         filled = {column: cell for column, cell in cells.items() if cell}
         if not filled:
             return ""
-        if self.header and all(c < len(self.header) and cell == self.header[c] for c, cell in filled.items()):
-            if (
-                len(filled)
-                == sum(bool(self.header[c]) for c in cells if c < len(self.header))
-                >= min(2, len(self.header))
-            ):
-                return "repeated header"
-        (first, label), *others = filled.items()
-        as_item = first in plan.items or (plan.tail is not None and first >= plan.tail)
-        if is_aside(label) and (label.startswith("# ") or all(is_number(cell) for _, cell in others)):
-            if not as_item or plan.flags or long or others or any(map(str.isdigit, label)) or label.startswith("# "):
-                return "totals or note row"
+        headings = {c: self.header[c] for c in cells if c < len(self.header) and self.header[c]}
+        if filled == headings and len(filled) >= min(2, sum(map(bool, self.header))):
+            return "repeated header"
+        if self._is_aside(filled):
+            return "totals or note row"
         if long and any(cells[column] in NULLS or not (cells[column] or plan.fill_down) for column in plan.basket):
             return "keyless row"
         return None
 
+    def _is_aside(self, filled: dict[int, str]) -> bool:
+        """Tell whether a row's filled cells are a comment, or a label such as "Total" with nothing but numbers."""
+        (column, label), *others = filled.items()
+        if not is_aside(label):
+            return False
+        if label.startswith("# "):
+            return True
+        # Alone where items stand, "Total" and "All" are products.
+        may_be_item = self.plan.layout != "long" and not self.plan.flags and self.holds_items(column)
+        bare = not others and not any(char.isdigit() or char == ":" for char in label)
+        return all(is_number(cell) for _, cell in others) and not (may_be_item and bare)
+
     def _key(self, row: Row) -> str:
-        return KEY_JOINER.join([text(row[column]) if column < len(row) else "" for column in self.plan.basket])
+        return KEY_JOINER.join([normalised(text(row[c])) if c < len(row) else "" for c in self.plan.basket])
 
     def _codes(self, rows: Sequence[Row]) -> Iterable[Iterable[int]]:
         plan, code = self.plan, self.book.__getitem__
@@ -140,7 +145,8 @@ class PlainLoader:
         if plan.layout == "list":
             return (self._listed(row[plan.items[0]]) for row in rows)
         if plan.items:
-            rows = [[row[c] for c in plan.used(len(row)) if c < len(row) and self.holds_items(c)] for row in rows]
+            tail = slice(0) if plan.tail is None else slice(plan.tail, None)
+            rows = [[*(row[column] for column in plan.items if column < len(row)), *row[tail]] for row in rows]
         elif plan.tail:
             rows = [row[plan.tail :] for row in rows]
         return (map(self.item_code if plan.padding else code, row) for row in rows)
@@ -161,13 +167,13 @@ class PlainLoader:
         there = present(value)
         if there is None:
             raise ReadError(
-                f"In {self.source}, the column {name} holds {text(value)!r:.60}, which is neither yes, no nor a quantity. "
-                "Correct it, or use --layout table to mine column=value items."
+                f"In {self.source}, the column {name} holds {text(value)!r:.60}, which is neither yes, no nor a "
+                "quantity. Correct it, or use --layout table to mine column=value items."
             )
         return self.book[self.plan.names[column] if self.plan.names else name] if there else BLANK
 
     def _listed(self, cell: Any) -> list[int]:
-        items = ()
+        items: Iterable[Any] = ()
         try:
             items = members(cell, self.plan.mark)
             return [self.book[item] for item in items]

@@ -121,8 +121,8 @@ def _records(name: str, form: str, first: list[Any], rest: Iterator[Any]) -> She
     return sheet_of(name, form, (list(map(record.get, fields)) for record in sample), names=list(fields))
 
 
-def json_sheet(name: str, head: str, file: IO[str]) -> Sheet | None:
-    """Describe JSON or JSON Lines. Return None for other text that starts with a bracket."""
+def json_sheet(name: str, head: str, file: IO[str], *, named: bool) -> Sheet | None:
+    """Describe JSON or JSON Lines. Return None for other text, unless the file is `named` as one of them."""
     import json
     import re
 
@@ -136,15 +136,19 @@ def json_sheet(name: str, head: str, file: IO[str]) -> Sheet | None:
                 f"{name}, line {line}: this is not valid JSON ({reason}). Repair or export it again."
             ) from None
 
+    head = re.sub(r"\A(\s*(//|#).*)+", lambda comments: "\n" * comments[0].count("\n"), head)
     first, _, others = head.strip().partition("\n")
+    whole = False
     try:
         value = json.loads(first)
     except (ValueError, RecursionError):
-        if ".json" in name.lower() or re.match(r'\s*(\[\s*[\[{]|[\[{]\s*\n|{\s*"[^"]*"\s*:)', head):
-            return collection(name, "JSON", parsed(head + file.read()))
-        return None
+        if not named and not re.match(r'\s*(\[\s*[\[{]|[\[{]\s*\n|{\s*"[^"]*"\s*:)', head):
+            return None
+        value, others, whole = parsed(head + file.read()), "", True
+    if not is_list(value):
+        raise ReadError(f"{name} starts with {value!r:.60}, which is neither a list nor a record. Check its format.")
     second = others or next(filter(str.strip, iter(file.readline, "")), "")
-    if not second and (isinstance(value, dict) or not value or any(map(is_list, value)) or name.endswith(".json")):
+    if not second and (isinstance(value, dict) or not value or any(map(is_list, value)) or whole):
         return collection(name, "JSON", value)
     lines = enumerate(chain(StringIO(head), [] if others else [second], file), 1)
     return collection(name, "JSON Lines", (parsed(line.rstrip(), number) for number, line in lines if line.strip()))

@@ -79,6 +79,5 @@ def _arff(name: str, lines: Iterator[str]) -> Sheet:
                 raise ReadError(f"{name} declares {len(names)} attributes, but {line!r:.60} has {len(row)}. Repair it.")
             yield row
 
-    flags = sum(all(map(is_flag, domain)) and domain != ["0"] for domain in domains)
-    numbers = domains.count(["0"])
-    return sheet_of(name, "ARFF", rows(), names=names, layout=None if 2 * max(flags, numbers) > len(names) else "table")
+    one_hot = all(all(map(is_flag, domain)) for domain in domains)
+    return sheet_of(name, "ARFF", rows(), names=names, layout=None if one_hot else "table")

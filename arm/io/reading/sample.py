@@ -8,7 +8,7 @@ from typing import Any
 
 from arm.io.reading import header
 from arm.io.reading.cells import NULLS, is_flag, is_number, present, text
-from arm.io.reading.evidence import Repeats, coded, mostly, running
+from arm.io.reading.evidence import Repeats, coded, grouped, mostly, running
 from arm.io.reading.headings import KEYS, Role, role
 from arm.io.reading.options import Options
 from arm.io.reading.plan import Sheet
@@ -16,7 +16,6 @@ from arm.io.reading.plan import Sheet
 MOST_CATEGORIES = 20
 
 _MOST_CELLS = 20_000
-_MOST_ROLES = 200
 
 
 class Sample:
@@ -29,15 +28,22 @@ class Sample:
             self.skip, headed = header.start(rows, options)
             self.titles = sum(map(bool, rows[: self.skip]))
             if headed:
-                self.names, self.skip = tuple(rows[self.skip]), self.skip + 1
+                # Blank headings at the end count as far as there are cells below them.
+                width = min(len(sheet.sample[self.skip]), max(map(len, rows[self.skip :])))
+                self.names = tuple(map(text, sheet.sample[self.skip][:width]))
+                self.skip += 1
+                if rows[self.skip : self.skip + 1] and header.is_units(rows[self.skip], rows[self.skip + 1 :]):
+                    self.skip, self.titles = self.skip + 1, self.titles + 1
         self.headings = list(map(text, self.names))
-        self.rows = header.data(rows[self.skip :], self.headings)
+        self.rows = header.data(rows[self.skip :], _trimmed(self.headings.copy()))
         self.padding = _padding(self.rows)
         if self.padding:
             self.rows = [row for row in self.rows if _trimmed(row, ("", self.padding))]
         if sheet.names is None and self._has_row_names():
             self.names, self.headings = ("", *self.names), ["", *self.headings]
         self.width = max(map(len, [self.headings, *self.rows]))
+        self.edges = [*range(min(self.width, 200)), *range(max(200, self.width - 20), self.width)]
+        """The columns in which to look for ids, dates and totals. The middle of a very wide table is all items."""
 
     def _has_row_names(self) -> bool:
         """R's write.table numbers the rows, and gives that column no heading."""
@@ -63,12 +69,12 @@ class Sample:
 
     def having(self, *kinds: str) -> list[int]:
         """Return the columns whose headings are of these kinds, the most preferred first."""
-        roles = enumerate(map(role, self.headings[:_MOST_ROLES]))
+        roles = ((column, self.role(column)) for column in self.edges)
         return [c for *_, c in sorted((kinds.index(kind), rank, c) for c, (kind, rank) in roles if kind in kinds)]
 
     def holding(self, test: Callable[[str], Any]) -> list[int]:
         """Return the columns whose cells mostly pass a test."""
-        return [column for column, cells in enumerate(self.columns[:_MOST_ROLES]) if mostly(test, cells)]
+        return [column for column in self.edges if mostly(test, self.columns[column])]
 
     def filled(self, *columns: int) -> list[str]:
         """Return the cells of some columns, without the blank ones."""
@@ -78,6 +84,12 @@ class Sample:
         """Tell whether a column's cells are all but distinct."""
         repeats = Repeats.of(self.filled(column))
         return repeats.total > 0 and not repeats.many() and repeats.again <= 1 + repeats.total // 5
+
+    def could_be_keys(self, column: int) -> bool:
+        """Tell whether a column could hold the keys of purchases, rather than a category or a measurement."""
+        cells = self.columns[column]
+        many = len(set(cells)) > MOST_CATEGORIES and (column == 0 or not mostly(is_number, cells))
+        return coded(cells) and (many or (grouped(cells) and (column == 0 or len(set(cells)) > 5)))
 
     def flagged(self, column: int) -> bool:
         """Tell whether a column holds only yes, no and nothing."""
@@ -109,7 +121,7 @@ class Sample:
         if not all(row[column : column + 1] == [str(sum(map(bool, row[column + 1 :])))] for row in self.rows):
             return False
         numbers = mostly(is_number, self.filled(*range(column + 1, self.width)), 0.5)
-        return not self.even() and (not numbers or len(self.rows) > 4)
+        return not self.even() and len(self.rows) > (4 if numbers or column else 1)
 
     def has_twins(self, columns: Iterable[int]) -> bool:
         """Tell whether rows often hold one value in several columns, as categorical tables do and baskets do not."""

@@ -3,7 +3,7 @@
 import marshal
 from array import array
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import IO, Any
 from zlib import crc32
 
@@ -14,7 +14,7 @@ _LONGEST_HASHED = 256
 
 
 class Spill:
-    """Buckets in one file, with the standard library alone. Spills of different `depth` deal the same keys differently."""
+    """Buckets in one file, with the standard library alone. Each `depth` deals the same keys differently."""
 
     def __init__(self, file: IO[bytes], depth: int) -> None:
         self.file = file
@@ -38,7 +38,7 @@ class Spill:
             ends = self._ends[run + buckets.start : run + buckets.stop + 1]
             self.file.seek(ends[0])
             data = memoryview(self.file.read(ends[-1] - ends[0]))
-            pieces += [data[a - ends[0] : b - ends[0]] for a, b in zip(ends, ends[1:], strict=False) if a < b]
+            pieces += [data[a - ends[0] : b - ends[0]] for a, b in pairwise(ends) if a < b]
             if (size := size + len(data)) > most:
                 yield self._joined(pieces)
                 pieces, size = [], 0

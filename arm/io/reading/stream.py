@@ -1,7 +1,8 @@
 """The way from a source to baskets: sheets, a plan for each, batches, and chunks. `arm.read` asks for one chunk."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import accumulate, chain, islice
 from typing import Any
@@ -41,10 +42,11 @@ class Stream:
         self.book = Codebook(options)
         self.account = Account(budget and max(1000, budget // 400))
         self.files = paths(source)
+        self.in_memory = not self.files and not hasattr(source, "read")
 
     def chunks(self) -> Iterator[Baskets]:
         """Yield the baskets. There is always a last chunk, and it carries the account of the whole reading."""
-        if not self.files and not hasattr(self.source, "read"):
+        if self.in_memory:
             from arm.io.reading.objects import ready
 
             if found := ready(self.source, self.options):
@@ -61,7 +63,7 @@ class Stream:
             self.account.baskets += len(batch.sizes)
             self.account.items += len(batch.codes)
             del batch
-        if not self.account.baskets and (self.files or hasattr(self.source, "read")):
+        if not self.account.baskets and not self.in_memory:
             raise self._empty()
         last = self._packed(held)
         labels = last.labels if self.budget is None else self.book.labels
@@ -84,23 +86,25 @@ class Stream:
         return ReadError(f"{name} has no baskets. Give a file with a row of items for each basket.")
 
     def _baskets(self) -> Iterator[Batch]:
-        batches = self._batches()
-        try:
-            first = next(batches, None)
-            if first is None or first.sizes is not None:
-                yield from chain([first] if first else [], batches)
+        with ExitStack() as stack:
+            if self.budget is not None and installed("pyarrow"):
+                from arm.io.reading.buffers import system_memory
+
+                stack.enter_context(system_memory())
+            batches = stack.enter_context(closing(self._batches()))
+            first = list(islice(batches, 1))
+            if self.account.plan.layout != "long":
+                yield from chain(first, batches)
                 return
             from arm.io.reading.grouping import grouped
 
-            for group in grouped(chain([first], batches), self.budget and self.budget // 2):
+            for group in grouped(chain(first, batches), self.budget and self.budget * 2 // 5):
                 self.account.mixed += group.mixed
                 yield group.batch
                 del group
-        finally:
-            batches.close()
 
-    def _batches(self) -> Any:
-        if not self.files and not hasattr(self.source, "read"):
+    def _batches(self) -> Generator[Batch, None, None]:
+        if self.in_memory:
             from arm.io.reading.objects import sheet
 
             yield from self._loaded(sheet(self.source, self.options, self.block_size))
@@ -138,7 +142,7 @@ class Stream:
         plan = self._plan(sheet)
         self.account.begin(sheet, plan)
         plain = PlainLoader(sheet, plan, self.book, self.account.left_out)
-        single = plan.layout == "id-basket"
+        single = True
         for batch in chain.from_iterable(map(partial(self._encoded, plain), sheet.blocks(plan))):
             if plan.layout == "long" and not self.account.plan.witnesses and len(self.files) > 1:
                 batch = batch._replace(witnesses=array("i", [len(self.account.sources)]) * len(batch.codes))
@@ -147,7 +151,7 @@ class Stream:
                 single = single and len(batch.codes) == len(batch.sizes)
                 batch = batch._replace(keys=None)
             yield batch
-        self.account.end(sheet, single=single)
+        self.account.end(sheet, single=single or plan.layout != "id-basket")
 
     def _encoded(self, plain: PlainLoader, block: Any) -> Iterable[Batch]:
         """Encode a block with the columnar loader where that pays and can be done, and else row by row."""

@@ -65,6 +65,7 @@ FILES = {
     "indented.txt": json.dumps(ORDERS, indent=2),
     "wrapped.json": json.dumps({"page": 1, "orders": ORDERS}),
     "by id.json": json.dumps(dict(zip("abc", EXPECTED, strict=True))),
+    "commented.json": "// our orders\n" + json.dumps(ORDERS),
     "long.json": json.dumps(LINES),
     "nested.json": json.dumps([{"order": {"id": order}, "product": {"name": item}} for order, item in PURCHASES]),
     "columns.json": json.dumps({field: dict(enumerate(line[field] for line in LINES)) for field in LINES[0]}),
@@ -145,7 +146,7 @@ def test_several_files_and_a_folder(tmp_path):
 def test_files_of_different_layouts_are_not_mixed(tmp_path):
     (tmp_path / "a.csv").write_text("1,tea,jam\n2,tea\n")
     (tmp_path / "b.csv").write_text(CSV)
-    with pytest.raises(arm.ReadError, match="b.csv has the long layout"):
+    with pytest.raises(arm.ReadError, match=r"b\.csv has the long layout"):
         arm.read(tmp_path)
 
 
@@ -178,7 +179,7 @@ def test_broken_files(read, name, content, message):
 
 def test_a_missing_file_gets_the_nearest_name(tmp_path):
     (tmp_path / "sales.csv").write_text(CSV)
-    with pytest.raises(arm.ReadError, match="Did you mean 'sales.csv'"):
+    with pytest.raises(arm.ReadError, match=r"Did you mean .sales\.csv"):
         arm.read(tmp_path / "sale.csv")
 
 

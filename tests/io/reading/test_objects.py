@@ -18,7 +18,7 @@ Line = namedtuple("Line", LONG.columns)
 SOURCES = {
     "lists": lambda: LISTS,
     "sets": lambda: tuple(map(set, LISTS)),
-    "padded lists": lambda: [[f" {item}", None, float("nan"), pd.NA, "", item] + b for b in LISTS for item in b[:1]],
+    "padded lists": lambda: [[f" {item}", None, float("nan"), pd.NA, "", *b] for b in LISTS for item in b[:1]],
     "generators": lambda: (iter(basket) for basket in LISTS),
     "arrays in a list": lambda: list(map(np.array, LISTS)),
     "by id": lambda: dict(enumerate(LISTS)),

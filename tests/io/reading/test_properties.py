@@ -16,7 +16,7 @@ from arm.io.reading import LAYOUTS, chunks, files, grouping, stream
 
 EXAMPLES = int(os.environ.get("ARM_FUZZ_EXAMPLES", "200"))
 PIECES = [
-    *",,,;\t| \n\n\n\r\"'[]{}:#%@?=×\\\0\ufeff\xa0",
+    *",,,;\t| \n\n\n\r\"'[]{}:#%@?=\u00d7\\\0\ufeff\xa0",
     *["a", "b", "é", "1", "0", "-2", "1,5", "²", "T1", "NA", "true", "null", "Total", "2024-01-02", "sep=", '"a"'],
     *["order", "item", "id", "qty", "date", "Item 1", "Item 2", "customer", "name", '{"item":', '"data"', '"columns"'],
     *["@relation r\n", "@attribute a {t}\n", "@data\n", "@ITEM=1=a\n", "order,item\n", "id,items\n"],
@@ -102,7 +102,7 @@ KINDS = {
     "id-basket": ("id,Item 1,Item 2", ["123456789", "abc", "abc"]),
     "long": ("order,item,qty,date", ["123", "abc", ["1", "2", "0", "-1"], ["2024-01-01 10:00", "2024-01-01 11:00"]]),
     "one-hot": ("id,a,b", ["123456789", "01", ["TRUE", "false", "2"]]),
-    "list": ("id,items", ["123456789", ["a", '"a,b"', '"b, c,"', "['a']", "2× a"]]),
+    "list": ("id,items", ["123456789", ["a", '"a,b"', '"b, c,"', "['a']", "2\u00d7 a"]]),
     "table": ("x,y,z", ["ab", "ab?", "12"]),
 }
 

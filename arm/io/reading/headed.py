@@ -1,0 +1,112 @@
+"""Deciding the layout of a sheet whose columns have headings."""
+
+from collections.abc import Sequence
+
+from arm.errors import ReadError
+from arm.io.reading.cells import is_flag, is_number, present
+from arm.io.reading.columns import Columns
+from arm.io.reading.doubt import BY_COLUMNS, ambiguous
+from arm.io.reading.evidence import coded, mostly
+from arm.io.reading.headings import squashed
+from arm.io.reading.listed import bracketed, combinations, delimiter
+from arm.io.reading.options import SPACES
+from arm.io.reading.plan import Plan
+
+
+def decide(columns: Columns) -> Plan:
+    """Try flags under the items' names, then numbered places, then one column of items, then the rest."""
+    sample = columns.sample
+    data, family = columns.data(), columns.family()
+    if all(map(sample.flagged, data)) and (cells := set(sample.filled(*data))):
+        # Under "Item" or "Item 1", x and y are items unless something says no.
+        placed = (family or sample.having("item")) and (len(data) == 1 or (all(map(present, cells)) and len(cells) > 1))
+        if not placed:
+            return columns.one_hot()
+    if family and not (all(map(sample.counted, family)) and sample.has_twins(family)):
+        return columns.id_basket() if family[0] or columns.identifiers() else columns.baskets()
+    item = columns.item()
+    return many_columns(columns, data) if item is None else one_column(columns, item)
+
+
+def one_column(columns: Columns, item: int) -> Plan:
+    """Decide where one column has the items: a list of them, or one on each row."""
+    sample = columns.sample
+    cells = sample.filled(item)
+    if mostly(bracketed, cells, 0.5):
+        return columns.listed(item)
+    keys = columns.basket or columns.identifiers() or ([0] if item else [])
+    overflows = 0 < item == len(sample.names) - 1 < sample.width - 1
+    if overflows and not columns.items and any(map(sample.distinct, keys)):
+        return columns.id_basket()  # the header names only the first of the items
+    mark = delimiter(cells)
+    if mark:
+        once = not keys or (len(columns.basket) < 2 and sample.distinct(keys[0]))
+        combined = combinations(cells, mark)
+        # A few rows cannot show that items recur, so there a plural heading, or none at all, will do.
+        plural = squashed(columns.base.name(item)).endswith(("s", "list")) if sample.names else mark != SPACES
+        if once and (combined or (plural and (len(cells) < 20 or not keys))):
+            return columns.listed(item)
+        if combined and mark != SPACES:
+            if not columns.basket and (not columns.identifiers() or sample.role(keys[0]).kind == "customer"):
+                return columns.listed(item)
+            problem = f"In {columns.source}, {columns.base.name(item)} seems to list several items, yet the ids repeat"
+            raise ambiguous(problem, ["list", "long"])
+    return columns.baskets() if sample.width == 1 else columns.long(item)
+
+
+def many_columns(columns: Columns, data: Sequence[int]) -> Plan:
+    """Decide where no heading says which of some columns have the items."""
+    sample = columns.sample
+    numeric = all(map(sample.counted, data))
+    ticks = {column for column in data if sample.ticks(column) or mostly(is_flag, sample.columns[column], 0.8)}
+    if len(data) > 1 and _are_places(columns, data, numeric=numeric):
+        return columns.id_basket() if data[0] else columns.baskets()
+    if 2 * len(ticks) > len(data) > 1 and sample.filled(*ticks):
+        return _one_hot_beside(columns, [column for column in data if column not in ticks])
+    if len(data) == 1 and (sample.width <= 2 or columns.basket or columns.identifiers()):
+        return one_column(columns, data[0])
+    if sample.width == 2 and not columns.items and coded(sample.columns[0]) and not sample.distinct(0):
+        return columns.long(1)
+    keys = [*(key for key in columns.identifiers() if key not in data), *filter(sample.could_be_keys, data)]
+    categorical = 2 * sum(map(sample.categorical, data)) > max(len(data), 2) and not numeric
+    if columns.items or (categorical and not columns.basket and all(map(sample.distinct, keys))):
+        return columns.table()
+    problem = f"{columns.source} does not show where its items are. Its columns are {columns.listing()}"
+    raise ambiguous(problem, [BY_COLUMNS, "table", "one-hot", "id-basket", "basket"])
+
+
+def _are_places(columns: Columns, data: Sequence[int], *, numeric: bool) -> bool:
+    """Tell whether the cells of some columns are the items themselves."""
+    sample = columns.sample
+    if all(set(sample.columns[column]) <= {"", columns.base.name(column)} for column in data):
+        return True
+    if not sample.shared(data) or sample.has_twins(data):
+        return False
+    if numeric:  # padded baskets of numbers have no gaps, where quantities do
+        return not sample.even() and not any("" in row[data[0] :] for row in sample.rows)
+    return not mostly(is_flag, sample.filled(*data), 0.5)
+
+
+def _one_hot_beside(columns: Columns, others: list[int]) -> Plan:
+    """Decide for a table that is one-hot but for some columns, which may be notes, categories or measurements."""
+    sample = columns.sample
+    data = columns.data()
+    binary = len(sample.rows) > 9 and all(sample.flagged(column) for column in data if column not in others)
+    for column in others:
+        values = len(set(sample.filled(column)))
+        if sample.counted(column):
+            doubtful = not sample.absence(column) and (values > 5 or binary)
+        else:
+            doubtful = values > 1 and sample.categorical(column)
+        if doubtful:
+            problem = f"{columns.source} looks one-hot, but its column {columns.base.name(column)} does not"
+            raise ambiguous(problem, ["one-hot", ("--layout one-hot --item COLUMN ...", "only these are"), "table"])
+    counts = [sample.columns[column] for column in data if sample.counted(column)]
+    if len(sample.rows) > 5 and not all(map(is_flag, sample.rows[-1])) and all(map(_ends_in_sum, counts)):
+        raise ReadError(f"The last row of {columns.source} is the sum of the others. Delete it, or label it Total.")
+    return columns.one_hot()
+
+
+def _ends_in_sum(cells: Sequence[str]) -> bool:
+    whole = [int(cell) if cell.isdecimal() and len(cell) < 9 else 0 for cell in cells]
+    return is_number(cells[-1]) and whole[-1] == sum(whole[:-1])

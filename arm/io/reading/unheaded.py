@@ -1,0 +1,138 @@
+"""Deciding the layout of a sheet without headings, from how its first column differs from the rest."""
+
+import re
+
+from arm.errors import ReadError
+from arm.io.reading.cells import is_date, is_flag, is_number
+from arm.io.reading.columns import Columns
+from arm.io.reading.doubt import BY_COLUMNS, ambiguous
+from arm.io.reading.evidence import coded, grouped, mostly, running, shape
+from arm.io.reading.headed import one_column
+from arm.io.reading.listed import bracketed, delimiter
+from arm.io.reading.options import SPACES
+from arm.io.reading.plan import Plan
+from arm.io.reading.sample import MOST_CATEGORIES
+
+_ENOUGH_ROWS = 20
+
+
+class _Firsts:
+    """How the first cells of the rows compare with the other cells."""
+
+    def __init__(self, columns: Columns) -> None:
+        sample = columns.sample
+        self.cells = cells = sample.columns[0]
+        rest = sample.filled(*range(1, sample.width))
+        shapes, self.stock = set(map(shape, cells)) - {None}, set(rest)
+        self.apart = coded(cells) and not mostly(lambda cell: shape(cell) in shapes, rest, 0.3)
+        """Whether they are ids that are spelled unlike the items: 17 before names, or T17 before numbers."""
+        self.as_items = sum(map(self.stock.__contains__, cells)) / len(cells)
+        """The share of them that also stand elsewhere."""
+        self.variety = len(self.stock) / max(1, len(rest))
+        """The share of the other cells that are distinct. Items recur, so for them it is low."""
+
+
+def decide(columns: Columns) -> Plan:
+    """Try lists, then a count of the items, then ids."""
+    sample = columns.sample
+    if columns.basket:
+        return columns.id_basket() if sample.width > 2 and not sample.even() else columns.long()
+    lists = sample.holding(bracketed)
+    if lists and all(coded(cells) for column, cells in enumerate(sample.columns) if column != lists[0]):
+        return columns.listed(lists[0])
+    if sample.width == 1:
+        return columns.baskets() if delimiter(sample.columns[0]) in (None, SPACES) else columns.listed(0)
+    refuse_unparsed(columns)
+    firsts = _Firsts(columns)
+    if len(sample.rows) > 2 and all(map(is_flag, firsts.stock)) and sample.has_twins(range(1, sample.width)):
+        raise ambiguous(f"{columns.source} holds flags, but no header that names their items", ["one-hot", "table"])
+    if sample.counts(0):
+        return columns.id_basket()
+    return _after_distinct(columns, firsts) if sample.distinct(0) else _after_repeated(columns, firsts)
+
+
+def _after_distinct(columns: Columns, firsts: _Firsts) -> Plan:
+    """Decide for rows whose first cells are all but distinct."""
+    sample, cells = columns.sample, firsts.cells
+    many = len(cells) >= _ENOUGH_ROWS
+    counting = len(cells) > 2 and running(cells)
+    never_items = many and not firsts.as_items and firsts.variety < 0.5
+    if not (firsts.apart or never_items or (counting and (many or not columns.leaning or not firsts.as_items))):
+        if _could_be_ids(columns, firsts) or (counting and firsts.variety < 1):
+            problem = f"In {columns.source}, the first cells seldom repeat, so they may be ids or items"
+            raise ambiguous(problem, ["id-basket", "basket"])
+        return _without_strays(columns, columns.baskets())
+    if sample.even() and sample.width == 2:
+        return one_column(columns, 1)
+    seconds = sample.columns[1]
+    if sample.even() and coded(seconds) and not coded(sample.columns[2]) and not mostly(is_date, seconds):
+        raise ambiguous(f"In {columns.source}, the second cells look like ids too", [BY_COLUMNS, "id-basket"])
+    return _without_strays(columns, columns.id_basket())
+
+
+def _could_be_ids(columns: Columns, firsts: _Firsts) -> bool:
+    """Tell whether first cells that are spelled like the items are too distinct, or too orderly, to be items."""
+    cells = firsts.cells
+    if len(set(cells)) < len(cells) or len(cells) < 3:
+        return False
+    if not firsts.as_items and firsts.variety < 1 and not columns.leaning:
+        return True
+    ascending = len(cells) > 5 and list(cells) == sorted(cells, key=lambda cell: (len(cell), cell))
+    return coded(cells) and (ascending or (len(cells) > _ENOUGH_ROWS and firsts.variety < 0.5))
+
+
+def _after_repeated(columns: Columns, firsts: _Firsts) -> Plan:
+    """Decide for rows whose first cells repeat."""
+    sample, cells = columns.sample, firsts.cells
+    even, values = sample.even(), len(set(cells))
+    if even and sample.width == 2 and firsts.apart:
+        return one_column(columns, 1)
+    if not even and mostly(is_date, cells):
+        return columns.id_basket()._replace(assumed=False)
+    if even and sample.width > 2 and sample.has_twins(range(sample.width)) and not sample.could_be_keys(0):
+        return columns.table()
+    narrow = sample.width == 2 or (sample.width <= 5 and values > MOST_CATEGORIES and not columns.leaning)
+    pairs = narrow and firsts.as_items < 0.02 and values > 2 and len(set(map(tuple, sample.rows))) > 3
+    in_runs = sample.width <= 5 and grouped(cells) and coded(cells)
+    if values > 1 and (firsts.apart or (even and (pairs or in_runs))):
+        problem = f"In {columns.source}, the first cells repeat, yet they look like ids rather than items"
+        first_is_key = sample.width == 2 and (coded(cells) or not coded(sample.columns[1]))
+        raise ambiguous(problem, ["long" if first_is_key else BY_COLUMNS, "id-basket", "basket"])
+    return _without_strays(columns, columns.baskets())
+
+
+def refuse_unparsed(columns: Columns) -> None:
+    """Stop at rows in which an id or a bracket would be cut off together with an item."""
+    rows, firsts = columns.sample.rows, columns.sample.columns[0]
+    joined = mostly(lambda cell: " " in cell or ":" in cell, firsts) and not mostly(is_date, firsts)
+    if joined and len(rows) > 2 and not coded(firsts) and running([re.split(r"[:\s]", cell)[0] for cell in firsts]):
+        raise ReadError(
+            f"In {columns.source}, the id and the first item share a cell: {firsts[0]!r}. "
+            "Put the same separator after the id as between the items."
+        )
+    enclosed = all(row[-1][-1] in "]}" and any(cell.startswith(("[", "{")) for cell in row[:3]) for row in rows)
+    if enclosed and any(
+        row[-1].count("]") + row[-1].count("}") > row[-1].count("[") + row[-1].count("{") for row in rows
+    ):
+        raise ReadError(f"In {columns.source}, each list is spread over several cells. Put double quotes around it.")
+
+
+def _without_strays(columns: Columns, plan: Plan) -> Plan:
+    """Stop where one column, or the last cell of each row, is unlike the items: dates, prices or customers."""
+    sample, start = columns.sample, plan.tail or 0
+    places = [*sample.columns[start : start + 8], [row[-1] for row in sample.rows if len(row) > start]]
+    named = any(mostly(lambda cell: not is_number(cell), cells) for cells in places)
+    # Where rows differ in length, an item can stand anywhere, and only something else always stands first.
+    leading = set(places[0])
+    aloof = len(leading) > 2 and len(sample.rows) >= _ENOUGH_ROWS and not sample.even() and not columns.leaning
+    if aloof:
+        later = range(start + 1, sample.width)
+        aloof = leading.isdisjoint(sample.filled(*later)) and sample.shared(later)
+    for place, cells in enumerate(places):
+        full = sum(map(bool, cells)) >= max(3, 0.9 * len(sample.rows)) and len(set(cells)) > 1
+        if full and (mostly(is_date, cells) or (named and mostly(is_number, cells)) or (aloof and not place)):
+            example = next(filter(None, cells))
+            skipped = ("--layout id-basket --basket COLUMN ...", "each row is a basket, and these columns are no items")
+            problem = f"In {columns.source}, one column holds cells such as {example!r}, which are unlike the items"
+            raise ambiguous(problem, [BY_COLUMNS, skipped, "table", plan.layout])
+    return plan
