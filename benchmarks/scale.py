@@ -1,6 +1,6 @@
 """Mine a generated file within a memory budget and in memory: time, peak memory and whether the answers agree.
 
-python -m benchmarks.scale FOLDER --shape quest --baskets 25000000 --memory 200MB
+python -m benchmarks.scale FOLDER --shape quest --baskets 13000000 --memory 100MB
 
 The file is kept in FOLDER for the next run. Each mode runs in a process of its own, after a small job has loaded the
 kernels, and its peak is the resident memory above that state.
@@ -52,8 +52,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--shape", choices=SHAPES, default="quest")
-    parser.add_argument("--baskets", type=int, default=25_000_000)
-    parser.add_argument("--memory", default="200MB")
+    parser.add_argument("--baskets", type=int, default=13_000_000)
+    parser.add_argument("--memory", default="100MB")
     parser.add_argument("--modes", nargs="*", choices=MODES, default=list(MODES))
     options = parser.parse_args()
     path, small = (generated(options.folder, options.shape, size) for size in (options.baskets, 50_000))

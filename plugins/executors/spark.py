@@ -8,6 +8,7 @@ import pickle
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -104,19 +105,22 @@ class Pairs:
         return Parts(Pairs(self._frame.repartitionById(parts, "number"), self).kept(), parts)
 
     def collect(self) -> list[Pair]:
-        with _explained():
-            return list(_opened(self._frame.collect()))
+        return list(_opened(self._awaited(self._frame.collect)))
 
     def stream(self) -> Iterator[Pair]:
-        with _explained():
-            self.kept()._frame.count()  # every partition at once, which the iterator would not do
-        rows = self._frame.toLocalIterator(prefetchPartitions=True)
-        while True:
+        self._awaited(self.kept()._frame.count)  # makes all partitions at once, which the iterator would not
+        yield from _opened(self._frame.toLocalIterator(prefetchPartitions=True))
+
+    def _awaited(self, action: Callable[[], Any]) -> Any:
+        """Run a job from another thread, since PySpark answers Ctrl-C with a call to the JVM from this one."""
+        from pyspark import inheritable_thread_target
+
+        pool = ThreadPoolExecutor(1)
+        try:
             with _explained():
-                row = next(rows, None)
-            if row is None:
-                return
-            yield from _opened([row])
+                return pool.submit(inheritable_thread_target(self._frame.sparkSession)(action)).result()
+        finally:
+            pool.shutdown(wait=False)
 
     def _on_release(self, action: Callable[[], Any]) -> None:
         # On a thread of its own, as the garbage collector may interrupt this thread's talk with the JVM.

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
@@ -12,40 +13,49 @@ from typing import Any
 import arm
 from arm.errors import Error, OptionError, StrategyError
 
-_QUIET = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
+_QUIET = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
 _LOOPBACK = {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1"}
 
 
 def session(master: str | None, workers: int) -> Any:
     """Return the caller's session. Where there is none, start one, which stays for later jobs."""
+    from pyspark import SparkContext
     from pyspark.sql import SparkSession
 
-    active = SparkSession.getActiveSession() or SparkSession._instantiatedSession
-    if active is None:
-        submitted = "PYSPARK_GATEWAY_PORT" in os.environ  # then spark-submit has chosen the master
-        return _started(master or (None if submitted else f"local[{workers},2]"))
+    # Under spark-submit, which sets this variable, the master and the settings have been chosen too.
+    if SparkContext._active_spark_context is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
+        return _started(master or f"local[{workers},2]")
+    active = SparkSession.getActiveSession() or SparkSession.builder.getOrCreate()
     if master not in (None, running := active.conf.get("spark.master", None)):
         raise OptionError(f"A Spark session on {running} is running already. Stop it first, or leave out --master.")
     return active
 
 
-def _started(master: str | None) -> Any:
+def _started(master: str) -> Any:
     import pyspark
+    from pyspark.java_gateway import launch_gateway
 
+    if not re.fullmatch(r"local(-cluster)?(\[.+\])?|yarn|(spark|k8s)://.+", master):
+        raise OptionError(
+            f"--master {master} is no Spark master. Give one such as local[4], yarn or spark://host:7077."
+        )
     home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=home and os.path.join(home, "bin")):
         place = f"is not in JAVA_HOME ({home})" if home else "is not installed"
         raise Error(
             f"Spark needs Java 17 or later, which {place}. On Debian or Ubuntu: apt install default-jre-headless"
         )
-    settings = _QUIET | ({"spark.master": master} if master else {})
-    if master and master.startswith("local"):
+    settings = _QUIET | {"spark.master": master, "spark.app.name": "arm"}
+    if master.startswith("local"):
         settings |= _LOOPBACK | {"spark.executorEnv.PYTHONPATH": os.path.dirname(os.path.dirname(arm.__file__))}
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ.setdefault("SPARK_HOME", os.path.dirname(pyspark.__file__))  # these two are for local-cluster
         os.environ.setdefault("SPARK_SCALA_VERSION", "2.13")
     with explained(f"Spark did not start on {master}", "Check --master, and that Java is version 17 or later."):
-        return pyspark.sql.SparkSession.builder.appName("arm").config(map=settings).getOrCreate()
+        conf = pyspark.SparkConf().setAll(settings.items())
+        # The library never prints, and nor does its JVM. A failure comes back as an exception.
+        gateway = pyspark.SparkContext._gateway or launch_gateway(conf, {"stderr": subprocess.DEVNULL})
+        return pyspark.sql.SparkSession(pyspark.SparkContext(conf=conf, gateway=gateway))
 
 
 @contextmanager

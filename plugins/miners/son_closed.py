@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from arm.query import DEFAULT_LIMIT, Query
 from arm.tables import Counted, Item, Itemset
 
 _BATCH = 500_000
+_FEW = 2_000_000  # frequent itemsets that are held whatever the budget, as the search is far slower
 
 
 class _Node(NamedTuple):
@@ -29,11 +31,11 @@ def closed_or_maximal(son: Any, passes: Passes, query: Query) -> Iterable[Counte
     """Pick them from all frequent itemsets or, where those are too many, search for them directly."""
     modest = copy(son)
     modest.answers = {"max_length"}
-    try:
+    if son.prescribed:
         return find_itemsets(modest, passes.baskets, query, passes.run)
-    except LimitError:
-        if son.prescribed:
-            raise
+    limit = min(passes.run.limit, max(passes.baskets.room, _FEW))
+    with suppress(LimitError):
+        return find_itemsets(modest, passes.baskets, query, passes.run._replace(limit=limit))
     return search(passes, query)
 
 

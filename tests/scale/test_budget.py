@@ -57,7 +57,7 @@ def test_what_is_no_size_is_refused(written):
         ),
         (
             {
-                "proc/self/limits": "Max data size  unlimited  unlimited  bytes\nMax address space  5000  9000  bytes\n",
+                "proc/self/limits": "Max data size  unlimited unlimited bytes\nMax address space  5000 9000 bytes\n",
                 "proc/self/status": "VmSize:\t  2 kB\nVmData:\t  1 kB\n",
             },
             2952,

@@ -190,13 +190,16 @@ def test_missing_pyspark_gets_the_install_command(monkeypatch):
         arm.mine(BASKETS, 0.5, executor="spark")
 
 
-def test_missing_java_gets_one_line(tmp_path):
+@pytest.mark.parametrize(
+    ("how", "message"), [("--executor=spark", "needs Java 17"), ("--master=no", "no Spark master")]
+)
+def test_missing_java_and_a_misspelt_master_get_one_line(tmp_path, how, message):
     if not dependencies.installed("pyspark"):
         pytest.skip("needs PySpark: install the extra `spark`")
     (tmp_path / "baskets.csv").write_text("1,tea\n2,jam\n")
-    command = [sys.executable, "-m", "arm", "rules", "baskets.csv", "--min-support", "0.5", "--executor", "spark"]
+    command = [sys.executable, "-m", "arm", "rules", "baskets.csv", "--min-support", "0.5", how]
     ended = subprocess.run(
         command, cwd=tmp_path, env=os.environ | {"JAVA_HOME": "nowhere"}, capture_output=True, text=True
     )
     assert (ended.returncode, ended.stderr.count("\n")) == (2, 1)
-    assert "needs Java 17" in ended.stderr
+    assert message in ended.stderr
