@@ -41,11 +41,20 @@ class _Dictionary(NamedTuple):
     entries: Array  # for each code, a KEY (the value itself up to eight bytes), its SIZE, and the address of its TEXT
 
 
+@step
+def _basket(python: _Python, row: int, last: int) -> int:
+    """Return a basket, and ask for a later one: lists lie scattered, and waiting for each would double the time."""
+    later = _list_item(python.baskets, min(row + 16, last))
+    prefetch(later)
+    prefetch(later + 24)
+    return int(_list_item(python.baskets, row))
+
+
 @kernel_with_gil
 def _measure(python: _Python, offsets: Array) -> bool:
     """Fill in the offsets, unless a basket is neither a list nor a tuple."""
     for row in range(len(offsets) - 1):
-        basket = _list_item(python.baskets, row)
+        basket = _basket(python, row, len(offsets) - 2)
         kind = load_word(basket + python.type_offset) if basket else 0
         if kind != python.list_type and kind != python.tuple_type:
             _clear_error()
@@ -89,7 +98,7 @@ def _encode(python: _Python, first: int, offsets: Array, codes: Array, table: _D
     objects, size = np.empty(offsets[-1] - offsets[0] + 16, np.int64), np.empty(1, np.int64)
     end = 0
     for row in range(len(offsets) - 1):  # gathering the addresses first lets the second loop look ahead
-        basket = _list_item(python.baskets, first + row)
+        basket = _basket(python, first + row, first + len(offsets) - 2)
         is_list = basket and load_word(basket + python.type_offset) == python.list_type
         for at in range(offsets[row + 1] - offsets[row] if basket else 0):
             objects[numba.uintp(end)] = _list_item(basket, at) if is_list else _tuple_item(basket, at)

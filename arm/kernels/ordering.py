@@ -117,18 +117,23 @@ def _place_words(records: Array, shape: _Shape, cursors: Array, words: Array, pa
                 choice = carried | (1 << max(popcount(choice) - popcount(carried), 0)) - 1
 
 
+@routine
+def _spell(words: Array, ids: Array, size: int, items: Array, scratch: Array) -> None:
+    """Sort one group's words, and write them out as rows."""
+    sort(words, scratch)
+    for row in range(len(words)):
+        word, last = ~(words[row] ^ _SIGN), (row + 1) * size - 1
+        for back in range(size):
+            items[numba.uintp(last - back)] = ids[numba.uintp(63 - lowest_bit(word))]
+            word &= word - 1
+
+
 @kernel
 def _finish_words(groups: Array, words: Array, ids: Array, items: Array, scratch: Array) -> None:
-    """Sort each group's words, and spell them out. A group is (first row, rows, first item, size, count)."""
+    """Finish some groups, each given as (first row, rows, first item, size, count)."""
     for group in range(len(groups)):
         first, rows, start, size = groups[group, 0], groups[group, 1], groups[group, 2], groups[group, 3]
-        sort(words[first : first + rows], scratch)
-        for row in range(rows):
-            word = ~(words[first + row] ^ _SIGN)
-            last = start + (row + 1) * size - 1
-            for back in range(size):
-                items[numba.uintp(last - back)] = ids[numba.uintp(63 - lowest_bit(word))]
-                word &= word - 1
+        _spell(words[first : first + rows], ids, size, items[start:], scratch)
 
 
 # Any number of items: an itemset is a row
@@ -209,11 +214,39 @@ def _sort_rows(rows: Array, size: int, item_bits: int, keys: Array, sorted_to: A
         keys[at] &= number
 
 
+@routine
+def _finish_as_words(rows: Array, size: int, ids: Array, bits: Array, present: Array, work: Array) -> bool:
+    """Finish a group by way of words after all, if it has at most 64 items of its own. `bits` comes and goes as 0."""
+    distinct = 0
+    for item in rows:
+        if not bits[numba.uintp(item)]:
+            bits[item], present[distinct] = 1, item
+            distinct += 1
+            if distinct > 64:
+                break
+    own, own_ids, words = present[:distinct], present[65:], work[0][: len(rows) // size]
+    if distinct <= 64:
+        sort(own, own_ids)
+        for place in range(distinct):
+            bits[own[place]], own_ids[place] = 1 << 63 - place, ids[own[place]]
+        for row in range(len(words)):
+            word = 0
+            for at in range(row * size, (row + 1) * size):
+                word |= bits[numba.uintp(rows[numba.uintp(at)])]
+            words[row] = ~word ^ _SIGN
+        _spell(words, own_ids, size, rows, work[2])
+    for item in own:
+        bits[item] = 0
+    return distinct <= 64
+
+
 @kernel
 def _finish_rows(groups: Array, ids: Array, item_bits: int, items: Array, copy: Array, work: Array) -> None:
     """Sort each row, then each group's rows, and replace their items by ids."""
     for group in range(len(groups)):
         rows, start, size = groups[group, 1], groups[group, 2], groups[group, 3]
+        if rows > 64 and _finish_as_words(items[start : start + rows * size], size, ids, work[3], copy, work):
+            continue
         for row in range(rows + 1):
             work[0, row] = start + row * size
         sort_each(items, work[0][: rows + 1], numba.int64(0), copy)
@@ -276,7 +309,7 @@ def table_of_trails(trails: Sequence[Trail], ids: Array, lengths: range, workers
 
         def finish(some: Array) -> None:
             copy = np.empty((some[:, 1] * some[:, 3]).max() + SCRATCH, np.int32)
-            work = _zeros(3, some[:, 1].max() + SCRATCH)
+            work = _zeros(4, max(some[:, 1].max() + SCRATCH, len(ids)))
             _finish_rows(some, ids, len(ids).bit_length(), items, copy, work)
 
         for_each_trail(place)
