@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from math import comb
 from typing import Any
 
 from arm import engine, registry
@@ -9,6 +10,7 @@ from arm.ordering import itemset_table, rule_table
 from arm.query import Query, RuleQuery, Run
 from arm.strategies import Finder, Miner, blamed
 from arm.tables import Count, Counted, Itemset, ItemsetTable, Rows, RuleTable
+from arm.thresholds import passes
 
 
 def find_itemsets(miner: Miner, baskets: Any, query: Query, run: Run) -> ItemsetTable:
@@ -56,13 +58,27 @@ def find_rules(finder: Finder | None, itemsets: ItemsetTable, query: RuleQuery, 
     """Find rules with the given finder or, without one, with the one that suits the size of the job."""
     if finder is None:
         splits = sum(amount * _splits(size, query) for size, amount in itemsets.sizes().items())
-        finder = registry.built_in("compiled-rules" if engine.compiled(2 * splits) else "all-splits")()
+        compiled = engine.compiled(2 * splits)
+        if not compiled and splits > run.limit and query.consequent is None:
+            _check_sure_rules(itemsets, query, count, run)
+        finder = registry.built_in("compiled-rules" if compiled else "all-splits")()
     with blamed(finder):
         return rule_table(finder.rules(itemsets, query, count, run), count, run)
 
 
+def _check_sure_rules(itemsets: ItemsetTable, query: RuleQuery, count: Count, run: Run) -> None:
+    """Refuse early what plain Python would take long to: if an itemset's commonest item passes, all its splits do."""
+    items = sorted(set(itemsets.rows.items))
+    alone, sure = dict(zip(items, count([(item,) for item in items]), strict=True)), 0
+    for itemset, together in reversed(itemsets):
+        if passes(together, max(map(alone.__getitem__, itemset)), query.min_confidence):
+            sure += _splits(len(itemset), query)
+            run.check(sure, "rules")
+
+
 def _splits(size: int, query: RuleQuery) -> int:
-    return size if query.max_consequent == 1 else 2 ** min(size, 30) - 2
+    """Return the number of an itemset's splits, up to a number that is past any limit."""
+    return min(sum(comb(size, moved) for moved in range(1, min(size - 1, query.max_consequent or size, 64) + 1)), 2**63)
 
 
 class TableCount:

@@ -97,8 +97,8 @@ def test_the_limit_on_itemsets_is_inclusive(miner):
         arm.mine([range(10)], 1, miner=miner, abort_above=1022)
 
 
-@pytest.mark.parametrize("finder", ["all-splits", "compiled-rules"])
-def test_the_limit_on_rules_is_inclusive(finder):
+@pytest.mark.parametrize("finder", [None, "all-splits", "compiled-rules"])
+def test_the_limit_on_rules_is_inclusive(finder, either_engine):
     itemsets, rules = arm.mine([range(6)], 1), 3**6 - 2**7 + 1
     assert len(itemsets.rules(1, finder=finder, abort_above=rules)) == rules
     with pytest.raises(arm.LimitError, match="rules"):
