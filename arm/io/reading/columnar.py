@@ -4,7 +4,6 @@ It holds no rule of its own. It asks the plain loader about each distinct value 
 any block that it cannot take as it stands, so the two give the same baskets.
 """
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
@@ -107,10 +106,9 @@ class ColumnarLoader:
         lines, sep, width = block.lines, block.sep, self.plan.width
         if len(sep.encode()) > 1 or sep in (SPACES, "\n") or not width:
             return None
-        if quoted and ' "' in lines and re.search(rf'(?m)(^|{re.escape(sep)}) +"', lines):
-            return None  # pyarrow sees no quote after a space
+        spaced = quoted and ' "' in lines
         names = list(map(str, range(width)))
-        wanted = list(map(str, self.plan.used(width))) if self.plan.layout == "long" else names
+        wanted = list(map(str, self.plan.used(width))) if self.plan.layout == "long" and not spaced else names
         # A last row of our own shows whether a quote is still open at the end of the block.
         data = (lines + sep * (width - 1) + "\n" if quoted else lines).encode(errors="surrogatepass")
         try:
@@ -124,7 +122,11 @@ class ColumnarLoader:
             )
         except pa.ArrowInvalid:
             return None
-        return table if not quoted or len(table) == lines.count("\n") + 1 else None
+        if quoted and len(table) != lines.count("\n") + 1:
+            return None
+        if spaced and any(pc.any(pc.match_substring_regex(cells, '^ +"')).as_py() for cells in table.columns):
+            return None  # pyarrow sees no opening quote after a space
+        return table.select(list(map(str, self.plan.used(width)))) if self.plan.layout == "long" else table
 
     def rows(self, table: Any) -> list[tuple[Any, ...]]:
         """Return a table as the plain loader takes it."""

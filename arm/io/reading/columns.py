@@ -78,8 +78,8 @@ class Columns:
     def _lives_up(self, column: int) -> bool:
         """Tell whether a column is what its heading suggests. Ticket may be a product, and Price "high" or "low"."""
         sample, kind = self.sample, self.sample.role(column).kind
-        if kind in ("id", "index") or (not column and sample.distinct(0) and not sample.flagged(0)):
-            return True
+        if sample.distinct(column) and (not sample.flagged(column) or squashed(sample.headings[column]).endswith("id")):
+            return kind in (*KEYS, "index") or mostly(is_number, sample.columns[column])
         return not sample.ticks(column) and (kind in KEYS or mostly(is_number, sample.columns[column]))
 
     def _starts_with_ids(self) -> bool:
@@ -245,7 +245,7 @@ class Columns:
         plan = self.base._replace(layout="id-basket" if basket else "basket", basket=basket, padding=sample.padding)
         if self.items:
             return plan._replace(items=self.items, width=sample.width)
-        if len(sample.names) < min(2, sample.width):
+        if len(sample.names) < 2:
             tail = max(basket, default=-1) + 1
             while basket and tail < sample.width and self._is_preamble(tail):
                 tail += 1

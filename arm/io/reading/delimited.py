@@ -81,43 +81,38 @@ def _separator(name: str, head: str, options: Options) -> str | None:
             counts["\t"] = [line.count("\t") for line in bare]
     reach = {sep: sum(map(bool, found)) for sep, found in counts.items()}
     most = max(reach.values(), default=0)
-    spaced = [line.split() for line in lines if " " in line.strip() and line[0] not in "#%"]
-    if spaced and most * 20 < len(spaced) and (not quoted or any(" " in line.strip() for line in bare)):
-        return _spaces(name, spaced, options)
-    rivals = [sep for sep in reach if most and 3 * reach[sep] >= most]
+    spaced = sum(" " in line.strip() for line in bare if line[0] not in "#%")
+    if most * 20 < spaced:
+        return _spaces(name, [line.split() for line in lines if line[0] not in "#%"], options)
+    rivals = [sep for sep in reach if most and (3 * reach[sep] >= most or (sep == "\t" and 10 * reach[sep] >= most))]
     if len(rivals) < 2:
         return rivals[0] if rivals else next((sep for sep in ",;\t" if sep in head), None)
-    # The right separator makes a table's rows equally long, its header included. Among ragged rows, it is the one
-    # that follows the id, or that leaves fewer distinct cells.
-    steady = {sep: max(Counter(filter(None, counts[sep])).values()) for sep in rivals}
-    if max(steady.values()) >= 0.8 * len(lines) and len(lines) > 2:
-        best = max(rivals, key=steady.__getitem__)
-        if best != "," or not any(_decimal_commas(sep, bare) for sep in rivals if sep != ","):
-            return best
+    # The right separator follows the id, or makes the rows equally long, or leaves fewer distinct cells.
     after_id = Counter(found[1] for line in lines if (found := re.match(r'\s*"?[#\w-]*\d"? *([\t;,|])', line)))
-    if after_id and 2 * max(after_id.values()) > len(lines):
+    steady = {sep: max(Counter(filter(None, counts[sep])).values()) for sep in rivals}
+    if max(after_id[sep] for sep in rivals) >= max(1, 0.9 * (len(lines) - 1)):
         return max(rivals, key=after_id.__getitem__)
+    # Punctuation within a name has a space after it.
+    rivals = [sep for sep in rivals if head.count(sep + " ") < head.count(sep)] or rivals
+    if max(map(steady.__getitem__, rivals)) >= 0.8 * len(lines):
+        return max(rivals, key=steady.__getitem__)
 
     def variety(sep: str) -> float:
         cells = [cell.strip() for line in bare for cell in line.split(sep)]
-        return len(set(cells)) / len(cells) + (sep == "," and all(", " in line for line in bare if "," in line))
+        return len(set(cells)) / len(cells)
 
     return min(rivals, key=variety)
 
 
-def _decimal_commas(sep: str, lines: list[str]) -> bool:
-    """Tell whether the commas are rather part of the cells that `sep` parts, as in "1;milk, whole;1,50"."""
-    return all(re.match(rf"[^,]*{re.escape(sep)}", line) for line in lines if "," in line and sep in line) and (
-        sum(sep in line for line in lines) >= 0.8 * len(lines)
-    )
-
-
-def _spaces(name: str, spaced: list[list[str]], options: Options) -> str:
+def _spaces(name: str, rows: list[list[str]], options: Options) -> str:
     """Choose between items that are parted by spaces and one item, of several words, on each line."""
+    spaced = [row for row in rows if len(row) > 1]
     coded = sum(any(map(str.isdigit, row[0])) or len(row[0]) == 1 for row in spaced) >= 0.8 * len(spaced)
-    if coded or not name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+    # In baskets, a word that comes first on one line comes later on another, or stands alone.
+    movable = {row[0] for row in rows} & {word for row in spaced for word in row[1:]}
+    if coded or (movable and not name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))):
         return SPACES
-    if options.layout == "list" or len(spaced) == 1:
+    if options.layout == "list" or len(spaced) == 1 < len(rows):
         return ","
     choices = [("--sep space", "each word is an item"), ("--sep ,", "each line is one item")]
     raise ambiguous(f"{name} has spaces, but no commas, semicolons or tabs", choices)

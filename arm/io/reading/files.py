@@ -17,6 +17,7 @@ from arm.io.reading.plan import Sheet
 _HEAD_SIZE = 1 << 16
 _HEAD_LINES = 100
 _PACKED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
+_PARSERS = ("zlib", "lzma", "zipfile", "pyarrow", "python_calamine", "pyo3")
 _JSON = r"(?i)\.(json|jsonl|ndjson)(\.\w+)?$"
 _DATA = (
     r"(?i)^part-\d+$|\.(csv|tsv|tab|txt|dat|data|basket|jsonl?|ndjson|arff|parquet|pq|xls[xmb]?|ods)(\.(gz|bz2|xz))?$"
@@ -72,10 +73,10 @@ def opened(source: str | IO[Any], options: Options, block_size: int) -> Iterator
         raise ReadError(f"There is no file {name}.{near or ' Check the path.'}") from None
     except UnicodeError as error:
         raise _undecodable(name, options, error) from None
-    except Exception as error:
+    except BaseException as error:
         # Each decompressor and parser has exceptions of its own, and most are loaded only when they are needed.
-        theirs = type(error).__module__.lstrip("_").startswith(("zlib", "lzma", "zipfile", "pyarrow", "python_calam"))
-        if not theirs and not isinstance(error, OSError | EOFError):
+        theirs = type(error).__module__.lstrip("_").startswith(_PARSERS)
+        if not theirs and not isinstance(error, OSError | EOFError | NotImplementedError):
             raise
         reason = str(getattr(error, "strerror", None) or error).strip().rstrip(".")[:200]
         raise ReadError(f"Cannot read {name}: {reason}. Check that the file is whole and may be read.") from None

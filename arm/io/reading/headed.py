@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arm.errors import ReadError
-from arm.io.reading.cells import is_flag, is_number, present
+from arm.io.reading.cells import is_flag, is_number
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous
 from arm.io.reading.evidence import coded, mostly
@@ -18,13 +18,14 @@ def decide(columns: Columns) -> Plan:
     sample = columns.sample
     data, family = columns.data(), columns.family()
     if all(map(sample.flagged, data)) and (cells := set(sample.filled(*data))):
-        # Under "Item" or "Item 1", x and y are items unless something says no.
-        placed = (family or sample.having("item")) and (len(data) == 1 or (all(map(present, cells)) and len(cells) > 1))
-        if not placed:
+        # Under "Item" or "Item 1", letters such as x, y and n are the items.
+        letters = {cell.lower() for cell in cells if len(cell) == 1 and cell.isalpha()}
+        mixed = len(letters) > 1 and letters not in ({"t", "f"}, {"y", "n"})
+        if not (family or sample.having("item")) or (len(data) > 1 and not mixed):
             return columns.one_hot()
     if family and not (all(map(sample.counted, family)) and sample.has_twins(family)):
         return columns.id_basket() if family[0] or columns.identifiers() else columns.baskets()
-    item = columns.item()
+    item = columns.item() if sample.width > 1 else 0
     return many_columns(columns, data) if item is None else one_column(columns, item)
 
 
@@ -39,19 +40,26 @@ def one_column(columns: Columns, item: int) -> Plan:
     if overflows and not columns.items and any(map(sample.distinct, keys)):
         return columns.id_basket()  # the header names only the first of the items
     mark = delimiter(cells)
+    if sample.width == 1:
+        return columns.listed(0) if mark and (mark != SPACES or combinations(cells, mark)) else columns.baskets()
     if mark:
         once = not keys or (len(columns.basket) < 2 and sample.distinct(keys[0]))
         combined = combinations(cells, mark)
-        # A few rows cannot show that items recur, so there a plural heading, or none at all, will do.
-        plural = squashed(columns.base.name(item)).endswith(("s", "list")) if sample.names else mark != SPACES
-        if once and (combined or (plural and (len(cells) < 20 or not keys))):
+        plural = squashed(columns.base.name(item)).endswith(("s", "list"))
+        tight = mark != SPACES and not any(mark + " " in cell for cell in cells)  # unlike the comma in a name
+        # A few rows cannot show that items recur, so there a plural heading will do.
+        if once and (
+            combined or (plural and (len(cells) < 20 or not keys)) or (tight and (plural or not sample.names))
+        ):
             return columns.listed(item)
+        if once and mark != SPACES and not sample.names and len(cells) < 20:
+            raise ambiguous(f"In {columns.source}, a cell may be one item or a list of them", ["list", "id-basket"])
         if combined and mark != SPACES:
             if not columns.basket and (not columns.identifiers() or sample.role(keys[0]).kind == "customer"):
                 return columns.listed(item)
             problem = f"In {columns.source}, {columns.base.name(item)} seems to list several items, yet the ids repeat"
             raise ambiguous(problem, ["list", "long"])
-    return columns.baskets() if sample.width == 1 else columns.long(item)
+    return columns.long(item)
 
 
 def many_columns(columns: Columns, data: Sequence[int]) -> Plan:

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from itertools import chain, zip_longest
+from math import prod
+from operator import contains
 
 from arm.io.reading.cells import is_date, is_flag, is_number
 from arm.io.reading.evidence import coded, mostly, running, shape
-from arm.io.reading.headings import KEYS, is_aside, role, stem
+from arm.io.reading.headings import KEYS, LAST_RESORT, is_aside, role, stem
 from arm.io.reading.listed import bracketed
 from arm.io.reading.options import Options
 
@@ -25,10 +27,14 @@ def start(rows: Rows, options: Options) -> tuple[int, bool]:
             return number, True
     for number in top:
         row, following = rows[number], rows[number + 1 :]
-        if is_number(row[0]):
+        if _heads_bits(row, following):
+            headed = options.layout != "arma" or not is_number(row[0])
+        elif is_number(row[0]):
             headed = options.layout != "arma" and _numbers_columns(row, following)
         elif _is_title(row, following, below := data(following, row)):
             continue
+        elif options.layout in ("table", "one-hot") and not all(map(is_flag, row)):
+            headed = not any(map(contains, zip_longest(*below), row)) or _is_header(row, below)
         else:
             headed = _is_header(row, below) and _stands_alone(row, following, options)
         return number, headed if options.header is None else options.header
@@ -46,33 +52,41 @@ def data(rows: Rows, header: list[str]) -> Rows:
     """Return the rows that are neither blank, nor the header again, nor totals."""
     rows = [row for row in rows if row and row != header]
     asides = set(filter(is_aside, {row[0] for row in rows}))
-    return [row for row in rows if row[0] not in asides] or rows
+    return [r for r in rows if r[0] not in asides or (r[0][0] != "#" and any(map(str.isalpha, r[1:])))] or rows
 
 
 def _stands_alone(row: list[str], following: Rows, options: Options) -> bool:
     """A header comes again only where files were joined. A first row that does, with no known heading, is a basket."""
+    if following[:1] == [row]:
+        return False
     if any(role(cell).kind or stem(cell) is not None or not cell for cell in row[:50]):
         return True
     again = following.count(row)
-    if again and (following[0] == row or len(row) < 4 or 20 * again > len(following)):
+    if again and (len(row) < 4 or 20 * again > len(following)):
         return False
     return options.layout != "basket" or _differs_in_type(row, data(following, row))
 
 
-def _numbers_columns(row: list[str], below: Rows) -> bool:
-    """Tell whether a row of numbers heads the columns: 0, 1, 2 from pandas, or product numbers above flags."""
-    if len(row) < 2 or not all(map(str.isdigit, row)) or not 0 < max(map(len, below), default=0) <= len(row):
+def _heads_bits(row: list[str], below: Rows) -> bool:
+    """Tell whether distinct cells, such as product numbers, stand above nothing but zeros and ones."""
+    bits = {"0", "1"}
+    if len(row) < 2 or len(set(row)) < len(row) or bits.issuperset(row) or not any(below):
         return False
-    cells = list(chain.from_iterable(below))
-    flags = all(map(is_flag, set(cells)))
-    if row == list(map(str, range(len(row)))):
-        return (flags and len(row) > 2) or not mostly(is_number, cells)
-    return flags and len(set(row)) == len(row) > 2
+    return all(len(other) == len(row) and bits.issuperset(other) for other in below if other)
+
+
+def _numbers_columns(row: list[str], below: Rows) -> bool:
+    """Tell whether a row is 0, 1, 2 and so on, as pandas heads columns that have no names."""
+    if len(row) < 2 or row != list(map(str, range(len(row)))) or not 0 < max(map(len, below), default=0) <= len(row):
+        return False
+    return not mostly(is_number, list(chain.from_iterable(below)))
 
 
 def _has_id(row: list[str], below: Rows) -> bool:
     """Tell whether a row starts with an id of the same series as those below."""
     series = shape(row[0])
+    if series is not None and not below:
+        return not role(stem(row[0]) or "").kind or len(row) == 1
     return series is not None and series in (shape(other[0]) for other in below[:MOST_TITLE_ROWS])
 
 
@@ -115,7 +129,15 @@ def _is_header(row: list[str], below: Rows) -> bool:
     recurring = sum(cell in stock and not is_number(cell) for cell in names)
     if recurring > len(names) // 10 and (not all(map(is_flag, stock)) or all(map(is_flag, names))):
         return recurring == 1 and len(set(kinds) - {"", "numbered"}) >= 3
-    if known > min(1, len(kinds) / 2) or kinds[0] in KEYS:
+    if (
+        len(row) == 1 and known and not any("," in cell or bracketed(cell) for cell in firsts)
+    ):  # a lone "book" or "ticket" is rather a basket
+        return (
+            kinds[0] == "numbered"
+            or (kinds[0] == "item" and role(row[0]).rank < LAST_RESORT)
+            or (kinds[0] == "order" and row[0][-1] in "sS")
+        )
+    if known > 1 or known == len(row) or (kinds[0] in KEYS and below and _spans(row, below)):
         return True
     return bool(below) and (_is_numbered(names, stock) or _differs_in_type(row, below) or _is_all_new(row, below))
 
@@ -133,7 +155,7 @@ def _differs_in_type(row: list[str], below: Rows) -> bool:
 
     spans = _spans(row, below)
     letters = {cell.lower() for other in below[:100] for cell in other if len(cell) == 1 and cell.isalpha()}
-    flags = spans and any(letters <= set(pair) for pair in ("x", "tf", "yn"))
+    flags = spans and len(row) > 1 and any(letters <= set(pair) for pair in ("x", "tf", "yn"))
 
     def typed(cell: str) -> bool:
         return is_number(cell) or is_date(cell) or bracketed(cell) or (flags and is_flag(cell))
@@ -150,10 +172,11 @@ def _is_all_new(row: list[str], below: Rows) -> bool:
     """In a categorical table values recur, so a row in which none does is most unlikely to be data."""
     if len(row) < 2 or not _spans(row, below):
         return False
-    chance = 1.0
-    for column in zip_longest(*below, fillvalue=""):
-        chance *= (list(Counter(column).values()).count(1) + 1) / (len(column) + 1)
-    return chance < 0.005
+    counts = [Counter(column) for column in zip_longest(*below, fillvalue="")]
+    chance = prod((list(count.values()).count(1) + 1) / (len(below) + 1) for count in counts)
+    # Less will do where each of several columns keeps to values of its own, and repeats one.
+    own = sum(map(len, counts)) == len(set().union(*counts)) and all(len(count) < len(below) for count in counts)
+    return chance < (0.15 if own and len(counts) > 2 else 0.005)
 
 
 def _spans(row: list[str], below: Rows) -> bool:

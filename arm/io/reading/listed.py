@@ -61,6 +61,9 @@ def members(value: Any, mark: str) -> Iterable[Any]:
             raise ValueError(cell)
         return [] if cell in NULLS - {"NA"} else [_uncounted(piece) for piece in _split(value, mark)]
     inside = cell.removeprefix("frozenset").removeprefix("set")[1:-1].strip("{} ")
+    names = inside[1:-1].split("', '")
+    if inside[:1] == inside[-1:] == "'" and inside.count("'") == 2 * len(names) and "\\" not in inside:
+        return names  # how Python prints most lists, and far quicker to split than to parse
     if not inside.startswith("'") and '"' not in inside and ":" not in inside:
         return _split(inside, SPACES if "," not in inside and all(map(is_number, inside.split())) else ",")
     return [

@@ -9,7 +9,7 @@ from typing import Any
 from arm.io.reading import header
 from arm.io.reading.cells import NULLS, is_flag, is_number, present, text
 from arm.io.reading.evidence import Repeats, coded, grouped, mostly, running
-from arm.io.reading.headings import KEYS, Role, role
+from arm.io.reading.headings import KEYS, Role, role, stem
 from arm.io.reading.options import Options
 from arm.io.reading.plan import Sheet
 
@@ -47,7 +47,7 @@ class Sample:
 
     def _has_row_names(self) -> bool:
         """R's write.table numbers the rows, and gives that column no heading."""
-        if not self.names or {len(row) for row in self.rows} != {len(self.names) + 1}:
+        if not self.names or stem(self.headings[-1]) or {len(row) for row in self.rows} != {len(self.names) + 1}:
             return False
         first, second, *_ = zip(*self.rows, strict=True)
         keyed = self.role(0).kind in KEYS

@@ -6,7 +6,7 @@ from arm.errors import ReadError
 from arm.io.reading.cells import is_date, is_flag, is_number
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous
-from arm.io.reading.evidence import coded, grouped, mostly, running, shape
+from arm.io.reading.evidence import coded, grouped, mostly, running, shape, steps
 from arm.io.reading.headed import one_column
 from arm.io.reading.listed import bracketed, delimiter
 from arm.io.reading.options import SPACES
@@ -73,6 +73,9 @@ def _after_distinct(columns: Columns, firsts: _Firsts) -> Plan:
 def _could_be_ids(columns: Columns, firsts: _Firsts) -> bool:
     """Tell whether first cells that are spelled like the items are too distinct, or too orderly, to be items."""
     cells = firsts.cells
+    rising = coded(cells) and not firsts.as_items and min(steps(cells), default=-1) >= 0
+    if rising and (len(cells) > 2 or running(cells)) and (columns.sample.width == 2 or not columns.leaning):
+        return True
     if len(set(cells)) < len(cells) or len(cells) < 3:
         return False
     if not firsts.as_items and firsts.variety < 1 and not columns.leaning:

@@ -13,6 +13,7 @@ EXPECTED = [tuple(sorted(basket)) for basket in LISTS]
 NAMES = ["tea", "jam", "bread"]
 FLAGS = pd.DataFrame([[name in basket for name in NAMES] for basket in LISTS], columns=NAMES)
 LONG = pd.DataFrame([(n, item, 2) for n, b in enumerate(LISTS) for item in b], columns=["order_id", "product", "qty"])
+PADDED = pd.DataFrame([[*basket, None, None][:3] for basket in LISTS])
 Line = namedtuple("Line", LONG.columns)
 
 SOURCES = {
@@ -44,7 +45,7 @@ SOURCES = {
     "long with an index": lambda: LONG.set_index("order_id"),
     "long with mixed keys": lambda: LONG.assign(order_id=[n if n % 2 else f"C{n}" for n in LONG["order_id"]]),
     "long with gaps": lambda: pd.concat([LONG, pd.DataFrame({"order_id": [None, 1], "product": ["gin", None]})]),
-    "padded frame": lambda: pd.DataFrame(LISTS),
+    "padded frame": lambda: PADDED,
     "series of lists": lambda: pd.Series(LISTS),
     "series of texts": lambda: pd.Series(LISTS).str.join(", "),
     "grouped": lambda: LONG.groupby("order_id")["product"].agg(list),
@@ -55,7 +56,7 @@ SOURCES = {
     "arrow lists": lambda: pa.array(LISTS),
     "arrow batches": lambda: pa.table({"items": LISTS}).to_reader(100),
     "arrow structs": lambda: pa.table({"lines": [[{"name": item, "qty": 1} for item in b] for b in LISTS]}),
-    "array of names": lambda: pd.DataFrame(LISTS).to_numpy(),
+    "array of names": lambda: PADDED.to_numpy(),
     "structured array": lambda: LONG.to_records(index=False),
 }
 
@@ -99,7 +100,7 @@ def test_empty_baskets_count():
         [["a"], [], None],
         pd.Series([["a"], [], None]),
         pa.array([["a"], [], None]),
-        pd.DataFrame([["a"], [], []]),
+        pd.DataFrame([["a"], [None], [None]]),
     ):
         assert list(arm.read(source)) == [("a",), (), ()]
     assert list(arm.read(pa.table({"items": pa.array([[], []], pa.list_(pa.string()))}), item="items")) == [(), ()]
