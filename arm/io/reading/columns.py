@@ -17,6 +17,11 @@ from arm.io.reading.sample import MOST_CATEGORIES, Sample
 _NOT_ITEMS = (*KEYS, "index", "date", "store", "amount", "quantity")
 
 
+def _is_rounded(cell: str) -> bool:
+    """Tell whether a cell is a long number as Excel shows it, with most of its digits lost."""
+    return "E+" in cell and re.fullmatch(r"\d[.,]\d{1,5}E\+[1-9]\d", cell) is not None
+
+
 class Columns:
     """Makes a plan for each layout. `basket` and `items` are the columns that the user has named."""
 
@@ -286,9 +291,7 @@ class Columns:
         key = self.basket or (self._order(item),)
         if item in key:
             raise OptionError(f"In {self.source}, {self.base.name(item)} cannot be both --basket and --item.")
-        if mostly(
-            lambda cell: "E+" in cell and re.fullmatch(r"\d[.,]\d{1,5}E\+\d\d", cell), sample.columns[key[0]], 0.5
-        ):
+        if mostly(_is_rounded, sample.columns[key[0]], 0.5):
             raise ReadError(
                 f"In {self.source}, a spreadsheet has rounded the ids to numbers such as {sample.filled(key[0])[0]}, "
                 "so that baskets would run together. Export the data again, with that column as text."

@@ -73,12 +73,8 @@ def _separator(name: str, head: str, options: Options) -> str | None:
     quoted = '"' in head
     bare = [re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*"', "_", line) for line in lines] if quoted else lines
     counts = {sep: [line.count(sep) for line in bare] for sep in "\t;,|" if sep in head}
-    if "\t" in counts:  # tabs may only be white space around cells
-        counts["\t"] = [re.sub(r"[ \t]*([,;])[ \t]*", r"\1", line.lstrip()).count("\t") for line in bare]
-        if not any(counts["\t"]) or not any("\t" in line.strip() for line in bare):
-            counts["\t"] = [0]
-        elif sum(map(bool, counts["\t"])) * 2 > len(bare):
-            counts["\t"] = [line.count("\t") for line in bare]
+    if "\t" in counts and not any("\t" in re.sub(r"\s*[,;]\s*", ",", line.strip()) for line in bare):
+        del counts["\t"]  # they are only white space around cells
     reach = {sep: sum(map(bool, found)) for sep, found in counts.items()}
     most = max(reach.values(), default=0)
     spaced = sum(" " in line.strip() for line in bare if line[0] not in "#%")

@@ -25,7 +25,10 @@ def workbook(name: str, file: IO[bytes], options: Options) -> list[Sheet]:
     titles = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
     if options.sheet is not None:
         titles = [_title(name, str(options.sheet), [tab.name for tab in tabs])]
-    sheets = {title: _sheet(name, title, book.get_sheet_by_name(title).to_python()) for title in titles}
+    sheets = {
+        title: _sheet(name, title, book.get_sheet_by_name(title, load_merged_cells=False).to_python())
+        for title in titles
+    }
     sheets = {title: sheet for title, sheet in sheets.items() if sheet.sample}
     if len(sheets) < 2:
         return list(sheets.values())

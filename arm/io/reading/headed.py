@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arm.errors import ReadError
-from arm.io.reading.cells import is_flag, is_number
+from arm.io.reading.cells import is_flag, present
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous
 from arm.io.reading.evidence import coded, mostly
@@ -116,5 +116,6 @@ def _one_hot_beside(columns: Columns, others: list[int]) -> Plan:
 
 
 def _ends_in_sum(cells: Sequence[str]) -> bool:
-    whole = [int(cell) if cell.isdecimal() and len(cell) < 9 else 0 for cell in cells]
-    return is_number(cells[-1]) and whole[-1] == sum(whole[:-1])
+    wholes = [cell.removesuffix(".0") for cell in cells]
+    *counts, last = [int(cell) if cell.isdecimal() and len(cell) < 9 else 0 for cell in wholes]
+    return wholes[-1].isdecimal() and last == sum(counts) and (last > 0 or not any(map(present, cells)))

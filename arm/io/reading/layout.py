@@ -14,13 +14,14 @@ from arm.io.reading.headings import stem
 from arm.io.reading.listed import combinations
 from arm.io.reading.options import Options
 from arm.io.reading.plan import Plan, Sheet
+from arm.io.reading.sample import padding
 
 
 def decide(sheet: Sheet, options: Options) -> Plan:
     """Return the plan for a sheet."""
     if sheet.layout and not options.basket and not options.item and not options.header:
         if sheet.layout == "basket" and options.layout in (None, "arma", "basket"):
-            return Plan("basket", tail=0)
+            return Plan("basket", tail=0, padding=padding(sheet.sample))
         options = options if options.shaped else options._replace(layout=sheet.layout)
     columns = Columns(sheet, options)
     plans: dict[str | None, Callable[[], Plan]] = {

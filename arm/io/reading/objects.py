@@ -17,6 +17,7 @@ from arm.io.reading.labels import not_an_item
 from arm.io.reading.options import Options
 from arm.io.reading.plan import SAMPLE_ROWS, Coded, Plan, Sheet
 from arm.io.reading.records import basket_of, collection, is_heading, sheet_of
+from arm.io.reading.sample import padding
 
 _SAMPLE_CELLS = 50_000
 _BYTES_PER_CELL = 8
@@ -52,6 +53,8 @@ def ready(source: Any, options: Options) -> tuple[Coded, str] | None:
 
 def _lists(source: Sequence[Any]) -> Coded | None:
     if source and isinstance(source[0], list | tuple) and (hasattr(source[0], "_fields") or is_heading(source[0])):
+        return None
+    if padding(source[:20]):
         return None
     if encoded := codes_of_plain_lists(source):
         return Coded(*encoded)
@@ -190,13 +193,24 @@ def _frame(frame: Any, options: Options, block_size: int) -> Sheet:
             if coded := _frame_of_flags(flags, counts=True):
                 yield coded._replace(values=[names[column] for column in plan.items])
                 return
-        table = _converted(frame, plan) if len(frame) > SAMPLE_ROWS and installed("pyarrow") else None
+        typed = _with_integers(frame, plan)
+        table = _converted(typed, plan) if len(frame) > SAMPLE_ROWS and installed("pyarrow") else None
         step = _rows_per_block(len(names if table is None else table.columns), block_size)
         for start in range(0, len(frame), step):
-            yield _listed(frame.iloc[start : start + step]) if table is None else table.slice(start, step)
+            yield _listed(typed.iloc[start : start + step]) if table is None else table.slice(start, step)
 
     sample = _listed(frame.iloc[: _sample_rows(len(names))])
     return Sheet("the DataFrame", "pandas", sample, blocks, names, leans_to_baskets=True)
+
+
+def _with_integers(frame: Any, plan: Plan) -> Any:
+    """Give whole numbers their type back, where the NaN among them has made pandas hold them as floats."""
+    frame = frame.copy(deep=False)
+    for column in plan.used(frame.shape[1]):
+        cells = frame.iloc[:, column]
+        if cells.dtype.kind == "f" and cells.hasnans:
+            frame.isetitem(column, cells.convert_dtypes())
+    return frame
 
 
 def _listed(frame: Any) -> list[list[Any]]:

@@ -36,7 +36,7 @@ class Sample:
                     self.skip, self.titles = self.skip + 1, self.titles + 1
         self.headings = list(map(text, self.names))
         self.rows = header.data(rows[self.skip :], _trimmed(self.headings.copy()))
-        self.padding = _padding(self.rows)
+        self.padding = padding(self.rows)
         if self.padding:
             self.rows = [row for row in self.rows if _trimmed(row, ("", self.padding))]
         if sheet.names is None and self._has_row_names():
@@ -159,7 +159,9 @@ def _trimmed(row: list[str], padding: Collection[str] = ("",)) -> list[str]:
     return row
 
 
-def _padding(rows: header.Rows) -> str:
+def padding(rows: Sequence[Any]) -> str:
     """Return a word for nothing that fills rows up to one length. It stands twice in a row, as no product does."""
-    ends = Counter(row[-1] for row in rows if len(row) > 1 and row[-1] in NULLS and row[-2] == row[-1])
-    return max(ends, key=ends.__getitem__) if ends and len(set(map(len, rows))) == 1 else ""
+    if set(map(type, rows)) != {list} or len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
+        return ""
+    ends = Counter(last for *_, before, last in rows if type(last) is type(before) is str and last == before in NULLS)
+    return max(ends, key=ends.__getitem__, default="")

@@ -3,7 +3,7 @@
 import re
 
 from arm.errors import ReadError
-from arm.io.reading.cells import is_date, is_flag, is_number
+from arm.io.reading.cells import is_date, is_flag, is_number, present
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous
 from arm.io.reading.evidence import coded, grouped, mostly, running, shape, steps
@@ -44,8 +44,11 @@ def decide(columns: Columns) -> Plan:
         return columns.baskets() if delimiter(sample.columns[0]) in (None, SPACES) else columns.listed(0)
     refuse_unparsed(columns)
     firsts = _Firsts(columns)
-    if len(sample.rows) > 2 and all(map(is_flag, firsts.stock)) and sample.has_twins(range(1, sample.width)):
-        raise ambiguous(f"{columns.source} holds flags, but no header that names their items", ["one-hot", "table"])
+    later = range(1, sample.width)
+    ticks = None not in map(present, firsts.stock) and (all(map(is_flag, firsts.stock)) or "0" in firsts.stock)
+    if len(sample.rows) > 2 and ticks and sample.has_twins(range(sample.width) if sample.ticks(0) else later):
+        problem = f"{columns.source} holds flags or quantities, but no header that names their items"
+        raise ambiguous(problem, ["one-hot", "table", "basket"])
     if sample.counts(0):
         return columns.id_basket()
     return _after_distinct(columns, firsts) if sample.distinct(0) else _after_repeated(columns, firsts)

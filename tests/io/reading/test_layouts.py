@@ -161,6 +161,7 @@ OTHERS = {
     "ticks": one_hot("x", "", "Bon"),
     "question marks": one_hot("t", "?"),
     "quantities": one_hot("{}", "0", "anything", "7{n}"),
+    "quantities with points": one_hot("{}.0", "0.0", "id"),
     "quantities with commas": one_hot("{},5", "", "id", sep=";"),
     "one-hot with totals": one_hot("1", "0", "Order") + "Grand Total" + ",20" * 8 + "\n",
     "one-hot with dates": one_hot("1", "0", "id,when", "{n},2024-03-01"),

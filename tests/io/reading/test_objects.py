@@ -46,6 +46,7 @@ SOURCES = {
     "long with mixed keys": lambda: LONG.assign(order_id=[n if n % 2 else f"C{n}" for n in LONG["order_id"]]),
     "long with gaps": lambda: pd.concat([LONG, pd.DataFrame({"order_id": [None, 1], "product": ["gin", None]})]),
     "padded frame": lambda: PADDED,
+    "padded and made text": lambda: [[*basket, "nan", "nan"][:3] for basket in LISTS],
     "series of lists": lambda: pd.Series(LISTS),
     "series of texts": lambda: pd.Series(LISTS).str.join(", "),
     "grouped": lambda: LONG.groupby("order_id")["product"].agg(list),
@@ -84,12 +85,15 @@ def test_a_matrix_of_other_numbers():
     assert list(arm.read(np.array([[5, 7], [7, 9]]))) == [(5, 7), (7, 9)]
     with pytest.raises(arm.ReadError, match="--layout one-hot"):
         arm.read(np.array([[2, 0, 0], [0, 3, 1]]))
+    with pytest.raises(arm.ReadError, match="--layout one-hot"):
+        arm.read(pd.DataFrame([[1, 0, 2], [0, 3, 0], [0, 0, 1]]))
     assert list(arm.read(np.array([[2, 0, 0], [0, 3, -1]]), layout="one-hot")) == [(0,), (1,)]
 
 
 def test_types_are_kept():
     for source in ([[np.int64(3), 20], [3]], pd.DataFrame({"order": [1, 1, 2], "item": [3, 20, 3]})):
         assert repr(list(arm.read(source))) == "[(3, 20), (3,)]"
+    assert repr(list(arm.read(pd.DataFrame([[1, 2], [2, np.nan], [1, 3]])))) == "[(1, 2), (2,), (1, 3)]"
     assert list(arm.read([[1, "1", ("a", 2)]])) == [(1, ("a", 2), "1")]
     assert list(arm.read(pd.DataFrame([[True, False]], columns=[7, 8]))) == [(7,)]
     assert list(arm.read([[1, 2], [2]], drop="2")) == [(1,), ()]
