@@ -76,7 +76,6 @@ def codes_of_matrix(present: Any) -> tuple[Any, Any]:
         from arm.kernels.matrix import codes_of_matrix
 
         return codes_of_matrix(present)
-    import numpy as np
+    from arm.ragged import offsets_of
 
-    offsets = np.concatenate([[0], np.cumsum(present.sum(axis=1))]).astype(np.int64)
-    return offsets, np.nonzero(present)[1].astype(np.int32)
+    return offsets_of(present.sum(axis=1)), present.nonzero()[1].astype("int32")

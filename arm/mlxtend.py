@@ -21,7 +21,6 @@ from numpy.typing import NDArray
 
 from arm.analysis import measures
 from arm.analysis.lookup import fingerprints
-from arm.analysis.sides import taken, used
 from arm.api.mine import mine
 from arm.baskets import Baskets, Label
 from arm.encoding import codes_of_lists, codes_of_matrix, from_codes
@@ -30,6 +29,7 @@ from arm.io.writing.objects import tuples, uncollected
 from arm.mining import TableCount, find_rules
 from arm.ordering import ordered
 from arm.query import Only, RuleQuery, Run
+from arm.ragged import taken, used
 from arm.tables import Itemset, ItemsetTable
 
 __all__ = ["apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]

@@ -104,6 +104,6 @@ def distinct(rows: Rows) -> Rows:
     if not engine.compiled(len(rows)):
         return Rows.of(dict.fromkeys(rows))
     from arm.kernels.lookup import indexed
-    from arm.kernels.rows import chosen_rows
+    from arm.ragged import taken
 
-    return chosen_rows(rows, indexed(rows)[1])
+    return taken(rows, indexed(rows)[1])

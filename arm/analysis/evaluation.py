@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from arm.analysis.measures import Tally
-from arm.analysis.sides import sorted_within, sums, taken, used
 from arm.baskets import Baskets, Label
 from arm.errors import OptionError
 from arm.mining import BasketCount
+from arm.ragged import sorted_within, sums, taken, used
 from arm.tables import Rows, RuleTable
 
 

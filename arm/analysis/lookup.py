@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arm.analysis.sides import sums
+from arm.ragged import sums
 from arm.tables import Rows
 
 _SLOTS_PER_ROW = 4

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from arm.analysis.evaluation import ids_by_label
 from arm.analysis.rule import Recommendation, each_rule
-from arm.analysis.sides import offsets_of, sorted_within, spans, taken, used
 from arm.baskets import Label, Origin
 from arm.errors import OptionError, suggestion
 from arm.notices import notify
+from arm.ragged import offsets_of, sorted_within, spans, taken, used
 from arm.tables import RuleTable
 
 _CELLS = 1 << 20  # bounds the working arrays of a block of carts

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from arm.analysis.fisher import at_most
 from arm.analysis.lookup import Lookup, fingerprints, item_prints
-from arm.analysis.sides import lengths, offsets_of, sorted_within, sums, taken
 from arm.errors import LimitError
+from arm.ragged import lengths, offsets_of, sorted_within, sums, taken
 from arm.tables import Count, Rows, RuleTable
 from arm.thresholds import passes
 

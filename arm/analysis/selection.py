@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from arm.analysis import measures
 from arm.analysis.fisher import log_p_values
 from arm.analysis.measures import OTHER, Tally
-from arm.analysis.sides import holding, lengths
 from arm.baskets import Origin
 from arm.errors import OptionError, suggestion
+from arm.ragged import holding, lengths
 from arm.tables import RuleTable
 from arm.thresholds import checked_share, checked_whole
 

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from arm.analysis.redundancy import redundant
 from arm.analysis.selection import best
-from arm.analysis.sides import lengths
 from arm.analysis.significance import significant
 from arm.baskets import Origin
+from arm.ragged import lengths
 from arm.tables import Count, RuleTable
 
 _FLAWS = ("could be chance", "redundant", "several consequent items")  # from the least reason to skip a rule

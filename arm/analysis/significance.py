@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from arm.analysis.fisher import at_most
 from arm.analysis.measures import Tally
-from arm.analysis.sides import lengths
 from arm.baskets import Origin
 from arm.errors import OptionError
+from arm.ragged import lengths
 from arm.tables import RuleTable
 from arm.thresholds import checked_share, checked_whole
 

@@ -16,8 +16,9 @@ from arm.dependencies import require
 from arm.encoding import from_codes
 from arm.errors import LimitError, OptionError
 from arm.io.writing import replacing
-from arm.kernels.threads import offsets_of, pool
+from arm.kernels.threads import pool
 from arm.query import cores
+from arm.ragged import offsets_of
 from arm.thresholds import checked_whole
 
 Draw = Callable[[Any, int], tuple[Any, Any]]

@@ -6,9 +6,9 @@ import numba
 import numpy as np
 
 from arm.kernels.jit import Array, kernel, step
-from arm.kernels.rows import chosen_rows
 from arm.kernels.threads import even_spans, in_threads
 from arm.query import cores
+from arm.ragged import taken
 from arm.tables import ItemsetTable, Rows
 
 _ROW = (1 << 32) - 1
@@ -97,4 +97,4 @@ def without_absorbed(table: ItemsetTable, closed: bool) -> ItemsetTable:
     (index, kept), counts = indexed(table.rows), table.arrays()[2]
     spans = even_spans(index.offsets, len(table), _BOUNDED // 8)
     in_threads(lambda span: _absorb(index, counts, *span, closed, kept), spans, cores())
-    return ItemsetTable(chosen_rows(table.rows, kept), counts[kept])
+    return ItemsetTable(taken(table.rows, kept), counts[kept])

@@ -18,7 +18,8 @@ import numpy as np
 from arm.kernels.instructions import lowest_bit, popcount
 from arm.kernels.jit import Array, kernel, routine, step
 from arm.kernels.sorting import SCRATCH, sort, sort_each
-from arm.kernels.threads import WORTH_A_THREAD, even_spans, in_threads, offsets_of
+from arm.kernels.threads import WORTH_A_THREAD, even_spans, in_threads
+from arm.ragged import offsets_of
 from arm.tables import ItemsetTable, Rows
 
 _SIGN = -1 << 63

@@ -7,8 +7,9 @@ import numpy as np
 
 from arm.kernels.jit import Array, kernel
 from arm.kernels.sorting import SCRATCH, sort_each
-from arm.kernels.threads import even_spans, in_threads, offsets_of
+from arm.kernels.threads import even_spans, in_threads
 from arm.query import cores
+from arm.ragged import offsets_of
 from arm.tables import Rows
 
 
@@ -60,10 +61,3 @@ def tidy_rows(raw: Rows, ids: Sequence[int]) -> Rows:
         return Rows(offsets, items)
     lengths = np.concatenate([np.diff(starts) for _, starts in pieces])
     return Rows(offsets_of(lengths), np.concatenate([piece for piece, _ in pieces]))
-
-
-def chosen_rows(rows: Rows, chosen: Array) -> Rows:
-    """Return the rows that a mask chooses."""
-    offsets, items = rows.arrays()
-    lengths = np.diff(offsets)
-    return Rows(offsets_of(lengths[chosen]), items[np.repeat(chosen, lengths)])

@@ -40,10 +40,3 @@ def even_spans(offsets: Any, most: int, least_work: int = WORTH_A_THREAD) -> lis
     parts = max(1, min(most, work // least_work))
     cuts = np.searchsorted(offsets, [work * part // parts for part in range(1, parts)]).tolist()
     return list(pairwise(sorted({0, *cuts, rows})))
-
-
-def offsets_of(lengths: Any) -> Any:
-    """Return where each row starts, and then where the last one ends."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets

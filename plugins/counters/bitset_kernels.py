@@ -15,8 +15,9 @@ from arm.kernels.bitmaps import bitmaps_of
 from arm.kernels.instructions import popcount
 from arm.kernels.jit import Array, kernel, routine
 from arm.kernels.rows import item_counts
-from arm.kernels.threads import even_spans, in_threads, offsets_of
+from arm.kernels.threads import even_spans, in_threads
 from arm.query import cores
+from arm.ragged import offsets_of
 from arm.tables import Itemset, Rows
 
 _TASK = 1 << 25  # words to intersect in one call: some tens of milliseconds at most

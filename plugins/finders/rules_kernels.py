@@ -13,10 +13,10 @@ from arm import thresholds
 from arm.kernels.jit import Array, kernel, routine, step
 from arm.kernels.lookup import Index, find, indexed, item_hash, row_hash
 from arm.kernels.ordering import ordered
-from arm.kernels.rows import chosen_rows
 from arm.kernels.sorting import SCRATCH, sort
 from arm.kernels.threads import even_spans, in_threads
 from arm.query import RuleQuery, Run
+from arm.ragged import taken
 from arm.tables import Count, ItemsetTable, Rows, RuleTable
 
 _passes = step(thresholds.passes)
@@ -121,7 +121,7 @@ def find_rules(itemsets: ItemsetTable, query: RuleQuery, count: Count, run: Run)
         columns, misses = _round(job, itemsets, run)
         if not misses:
             return RuleTable(sets, *columns)
-        misses = chosen_rows(misses, indexed(misses)[1])
+        misses = taken(misses, indexed(misses)[1])
         run.check(len(sets) - len(itemsets) + len(misses), "candidates")
         (offsets, items, counts), (new_offsets, new_items) = sets.arrays(), misses.arrays()
         rows = Rows(np.append(offsets, new_offsets[1:] + len(items)), np.append(items, new_items))

@@ -16,8 +16,9 @@ from arm.kernels.bitmaps import bitmaps_of
 from arm.kernels.jit import Array
 from arm.kernels.ordering import Trail, table_of_trails
 from arm.kernels.rows import item_counts
-from arm.kernels.threads import even_spans, in_threads, offsets_of, pool
+from arm.kernels.threads import even_spans, in_threads, pool
 from arm.query import Query, Run
+from arm.ragged import offsets_of
 from arm.tables import ItemsetTable, Rows
 
 Task = Callable[[Log, Goal], Log]

@@ -1,4 +1,4 @@
-"""Whole-array questions about the itemsets that rules are made of."""
+"""Whole-array operations on rows of unequal length. They need NumPy, but not Numba."""
 
 from collections.abc import Collection
 from typing import Any
@@ -40,14 +40,19 @@ def spans(offsets: NDArray[Any], chosen: NDArray[Any]) -> tuple[NDArray[Any], ND
     return positions, sizes
 
 
-def offsets_of(sizes: NDArray[Any]) -> NDArray[Any]:
+def offsets_of(sizes: Any) -> NDArray[Any]:
     """Return the offsets of rows of these sizes."""
-    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
 
 
 def taken(rows: Rows, chosen: NDArray[Any]) -> Rows:
-    """Return the chosen rows."""
+    """Return the rows that a mask, or an array of row numbers, chooses."""
     offsets, items = rows.arrays()
+    if chosen.dtype == bool:  # a mask needs a byte for each item, where positions would need eight
+        sizes = np.diff(offsets)
+        return Rows(offsets_of(sizes[chosen]), items[np.repeat(chosen, sizes)])
     positions, sizes = spans(offsets, chosen)
     return Rows(offsets_of(sizes), items[positions])
 
