@@ -22,7 +22,7 @@ from arm import datasets
 from arm.query import cores
 from arm.thresholds import least_count
 
-SUPPORTS = {"mushroom": 0.1, "chess": 0.5, "retail": 0.0001, "T10I4D100K": 0.0005, "quest": 0.01}
+SUPPORTS = {"mushroom": 0.1, "chess": 0.5, "retail": 0.0001, "T10I4D100K": 0.0005, "quest": 0.02}
 Answer = tuple[int, int]
 """The number of itemsets, and the sum of their counts."""
 

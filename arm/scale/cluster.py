@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from arm.baskets import Baskets, Label
@@ -19,6 +19,14 @@ Reader = Callable[[Iterator[Any]], Iterable[Baskets]]
 """Runs on a worker, and turns the Arrow batches of one of Spark's partitions into chunks of baskets."""
 
 _CENSUS = -2
+
+
+class _Survey(NamedTuple):
+    """What a worker reports of one of Spark's partitions."""
+
+    origin: int
+    census: Census
+    checksum: int
 
 
 class OnCluster:
@@ -41,7 +49,7 @@ class OnCluster:
         """Deal the baskets into parts. That happens with the first pass, and they stay for the next."""
         if not deal.total:
             return [Rows.of([])] * deal.parts
-        parts: Sequence[Rows] = self._chunks.stage(partial(_pieces, ids, deal, self._origins)).parts(deal.parts)
+        parts: Sequence[Rows] = self._chunks.parts(deal.parts, partial(_pieces, ids, deal, self._origins))
         return parts
 
 
@@ -65,24 +73,21 @@ def _surveyed(reader: Reader, batches: Iterator[Any]) -> Iterator[tuple[int, Any
         census.add(chunk)
         checksum = _extended(checksum, chunk)
         yield origin, chunk
-    yield _CENSUS, (origin, census, checksum)
+    yield _CENSUS, _Survey(origin, census, checksum)
 
 
 def _pieces(
     ids: Mapping[Label, int], deal: Deal, origins: dict[int, tuple[int, int]], pairs: Iterator[tuple[int, Any]]
 ) -> Iterator[tuple[int, Rows]]:
-    """Deal one partition's chunks.
+    """Deal chunks. `origins` has, for each of Spark's partitions, the number of its first basket and its checksum.
 
     Spark reads a lost partition again. Were its baskets then others, or in another order, one could be dealt twice.
     """
-    from pyspark import TaskContext
-
-    start, expected = origins.get(TaskContext.get().partitionId(), (0, 0))
-    pieces = deal.dealer(start)
+    dealer = cache(lambda origin: deal.dealer(origins[origin][0]))
     for number, value in pairs:
         if number != _CENSUS:
-            yield from enumerate(pieces(encoded(value, ids)))
-        elif value[2] != expected:
+            yield from enumerate(dealer(number)(encoded(value, ids)))
+        elif value.checksum != origins[value.origin][1]:
             raise ReadError("The input changed between the passes. Keep it still, or checkpoint() the DataFrame.")
 
 

@@ -55,7 +55,7 @@ class Spark(Executor):
             return
         if not isinstance(parts, Parts):
             parts = self.upload(enumerate(parts), run).parts(len(parts))
-        results = parts.pairs.stage(partial(_run_on_parts, task))
+        results = parts.results(task)
         # A few results come at once. Many are kept on the cluster, and come one at a time.
         few = len(parts) <= 2 * self.slots(run)
         yield from (result for _, result in (results.collect() if few else results.stream()))
@@ -100,9 +100,12 @@ class Pairs:
         """Return the pairs whose number is negative."""
         return Pairs(self._frame.where("number < 0"), self)
 
-    def parts(self, parts: int) -> "Parts":
-        """Bring together the pieces of each part, which is their number, in a partition of its own, and keep them."""
-        return Parts(Pairs(self._frame.repartitionById(parts, "number"), self).kept(), parts)
+    def parts(self, parts: int, deal: Stage = iter) -> "Parts":
+        """Bring each part into a partition of its own. `deal` turns these pairs into pieces, numbered by part."""
+        if parts == 1:  # which needs no shuffle, and so no stage before the pass
+            return Parts(Pairs(self._frame.coalesce(1), self), parts, deal)
+        pieces = self if deal is iter else self.stage(deal)
+        return Parts(Pairs(pieces._frame.repartitionById(parts, "number"), pieces).kept(), parts, iter)
 
     def collect(self) -> list[Pair]:
         return list(_opened(self._awaited(self._frame.collect)))
@@ -130,8 +133,11 @@ class Pairs:
 class Parts(Sequence[Rows]):
     """Parts that are on the cluster, and stay there."""
 
-    def __init__(self, pairs: Pairs, parts: int) -> None:
-        self.pairs, self._parts = pairs, parts
+    def __init__(self, pairs: Pairs, parts: int, pieces: Stage) -> None:
+        self._pairs, self._parts, self._pieces = pairs, parts, pieces
+
+    def results(self, task: Callable[[Rows], Any]) -> Pairs:
+        return self._pairs.stage(partial(_run_on_parts, task, self._pieces))
 
     def __len__(self) -> int:
         return self._parts
@@ -169,8 +175,8 @@ def _on_pairs(function: Stage, batches: Iterator[Any]) -> Iterable[Pair]:
     return function(_opened(row for batch in rows for row in batch))
 
 
-def _run_on_parts(task: Callable[[Rows], Any], pieces: Iterator[Pair]) -> Iterator[Pair]:
-    for number, own in groupby(pieces, itemgetter(0)):
+def _run_on_parts(task: Callable[[Rows], Any], pieces: Stage, pairs: Iterator[Pair]) -> Iterator[Pair]:
+    for number, own in groupby(pieces(pairs), itemgetter(0)):
         yield number, task(concatenated([piece for _, piece in own]))
 
 
