@@ -20,17 +20,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from arm.analysis import measures
-from arm.analysis.lookup import fingerprints
+from arm.analysis.lookup import Lookup, first_equals
 from arm.api.mine import mine
 from arm.baskets import Baskets, Label
 from arm.encoding import codes_of_lists, codes_of_matrix, from_codes
 from arm.errors import Error, LimitError, OptionError
 from arm.io.writing.objects import tuples, uncollected
-from arm.mining import TableCount, find_rules
+from arm.mining import find_rules
 from arm.ordering import ordered
 from arm.query import Only, RuleQuery, Run
-from arm.ragged import taken, used
-from arm.tables import Itemset, ItemsetTable
+from arm.ragged import lengths, taken, used
+from arm.tables import Count, Itemset, ItemsetTable
 
 __all__ = ["apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]
 
@@ -125,7 +125,7 @@ def association_rules(
     itemsets, labels, total = _counted(df)
     query = RuleQuery(min(max(min_threshold, 0.0), 1.0) if metric == "confidence" else 0.0)
     with _within_limit():
-        table = find_rules(None, itemsets, query, _Supports(itemsets, labels, optional=support_only), Run(_LIMIT))
+        table = find_rules(None, itemsets, query, _count(itemsets, labels, optional=support_only), Run(_LIMIT))
     tally = measures.Tally(table.sets.counts if total < _FINEST else np.asarray(table.sets.counts, float), total)
     table = table.take(measures.values(measures.checked(metric), tally.of(table)) >= min_threshold)
     if not len(table):
@@ -219,13 +219,13 @@ def _present(values: NDArray[Any]) -> NDArray[Any]:
 
 def _counted(df: pd.DataFrame) -> tuple[ItemsetTable, Sequence[Label], int]:
     """Turn a frame of itemsets into a table, its labels and a number of baskets. Of equal itemsets the last counts."""
-    supports = df["support"].to_numpy(float, na_value=np.nan)
+    supports = df["support"].to_numpy(float, na_value=np.nan)[::-1]
     if not ((supports > 0) & (supports < _FINEST)).all():
         raise OptionError("Every support must be a number above 0. Drop the other rows of the frame.")
     total = _common_denominator(np.unique(supports))
-    sets = from_codes(*codes_of_lists(df["itemsets"].tolist()))
-    repeated = pd.Index(fingerprints(sets.rows)).duplicated(keep="last")
-    kept = np.flatnonzero(~repeated & (np.diff(sets.rows.arrays()[0]) > 0))
+    sets = from_codes(*codes_of_lists(df["itemsets"].tolist()[::-1]))
+    kept = used(len(df), first_equals(sets.rows))
+    kept = kept[lengths(sets.rows, kept) > 0]
     counts = np.maximum(np.rint(supports[kept] * total), 1).astype(np.int64)
     labels = [label.item() if isinstance(label, np.generic) else label for label in sets.labels]
     return ordered(taken(sets.rows, kept), counts), labels, total
@@ -242,23 +242,21 @@ def _common_denominator(supports: NDArray[Any]) -> int:
     return total
 
 
-class _Supports(TableCount):
-    """The counts in a user's frame, which may lack some. Where they are `optional`, any count will do."""
+def _count(table: ItemsetTable, labels: Sequence[Label], *, optional: bool) -> Count:
+    """Give the counts in a user's frame, which may lack some. Where they are `optional`, any count will do."""
+    lookup, counts = Lookup(table.rows), np.append(table.counts, _FINEST)
 
-    def __init__(self, table: ItemsetTable, labels: Sequence[Label], *, optional: bool) -> None:
-        super().__init__(table)
-        self.labels, self.optional = labels, optional
-
-    def __call__(self, itemsets: Sequence[Itemset]) -> Sequence[int]:
-        if self.optional:
-            return [self._counts.get(itemset, _FINEST) for itemset in itemsets]
-        try:
-            return super().__call__(itemsets)
-        except KeyError as missing:
+    def count(itemsets: Sequence[Itemset]) -> Any:
+        rows = lookup.find(itemsets)
+        if not optional and rows.min(initial=0) < 0:
+            missing = {labels[item] for item in itemsets[rows.argmin()]}
             raise _KeyError(
-                f"The frame has no support for { ({self.labels[item] for item in missing.args[0]}) }, which is part "
-                "of one of its itemsets. Give all frequent itemsets, unfiltered, or set support_only=True."
-            ) from None
+                f"The frame has no support for {missing}, which is part of one of its itemsets. "
+                "Give all frequent itemsets, unfiltered, or set support_only=True."
+            )
+        return counts[rows].tolist()
+
+    return count
 
 
 def _frozensets(table: ItemsetTable, labels: Sequence[Label], rows: Any = None) -> NDArray[Any]:

@@ -1,60 +1,53 @@
-"""Finding many itemsets in a table at once, by fingerprint.
+"""Finding many itemsets among rows at once: in a dict for a small job, and past that in the kernels' index."""
 
-Each item has a random 64-bit number, and an itemset's fingerprint is their sum. So that of a subset or a union costs
-an addition, with nothing to sort. Two different itemsets share a fingerprint with a chance of 1 in 2 * 10^19.
-"""
-
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arm.ragged import sums
-from arm.tables import Rows
+from arm import engine
+from arm.tables import Itemset, Rows
 
-_SLOTS_PER_ROW = 4
-
-
-def item_prints(items: NDArray[Any]) -> NDArray[Any]:
-    """Return each item's number: its id, scrambled as in the SplitMix64 generator."""
-    mixed = np.arange(1, items.max(initial=0) + 2, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return np.asarray(mixed[items])
-
-
-def fingerprints(rows: Rows) -> NDArray[Any]:
-    """Return the fingerprint of each row."""
-    offsets, items = rows.arrays()
-    return sums(offsets, item_prints(items))
+_WORK_PER_ROW = 0.4
 
 
 class Lookup:
-    """A hash table from fingerprints to their positions, with linear probing.
+    """Rows, indexed on first use.
 
-    >>> Lookup(fingerprints(Rows.of([(0,), (0, 1)]))).find(fingerprints(Rows.of([(0, 1), (1,)]))).tolist()
+    >>> Lookup(Rows.of([(0,), (0, 1)])).find([(0, 1), (1,)]).tolist()
     [1, -1]
     """
 
-    def __init__(self, prints: NDArray[Any]) -> None:
-        self._bits = (_SLOTS_PER_ROW * len(prints) + 1).bit_length()
-        order = np.argsort(prints)
-        steps = np.arange(len(prints))
-        slots = np.maximum.accumulate(self._home(prints[order]) - steps) + steps  # the first free slot from home on
-        self._rows = np.full(2**self._bits + len(prints) + 1, -1, np.int32)
-        self._rows[slots] = order
-        self._prints = np.append(prints, np.uint64(0))
+    def __init__(self, rows: Rows) -> None:
+        self._rows, self._unindexed = rows, len(rows)
 
-    def _home(self, prints: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray(prints >> np.uint64(64 - self._bits)).view(np.int64)
+    def find(self, itemsets: Sequence[Itemset]) -> NDArray[Any]:
+        """Return the number of the first row that equals each itemset, or -1 where none does."""
+        work, self._unindexed = _WORK_PER_ROW * (len(itemsets) + self._unindexed), 0
+        if not engine.compiled(work):
+            return np.fromiter(map(self._numbers.get, itemsets, repeat(-1)), np.int64, len(itemsets))
+        from arm.kernels.lookup import find_each
 
-    def find(self, prints: NDArray[Any]) -> NDArray[Any]:
-        """Return the position of each fingerprint, or -1 where the table lacks it."""
-        slots = self._home(prints)
-        rows = self._rows[slots]
-        unsettled = np.flatnonzero((self._prints[rows] != prints) & (rows >= 0))
-        while len(unsettled):
-            slots[unsettled] += 1
-            rows[unsettled] = tried = self._rows[slots[unsettled]]
-            unsettled = unsettled[(self._prints[tried] != prints[unsettled]) & (tried >= 0)]
-        return np.asarray(rows)
+        return np.asarray(find_each(self._index, Rows.of(itemsets)))
+
+    @cached_property
+    def _numbers(self) -> dict[Itemset, int]:
+        return dict(zip(reversed(list(self._rows)), reversed(range(len(self._rows))), strict=True))
+
+    @cached_property
+    def _index(self) -> Any:
+        from arm.kernels.lookup import indexed
+
+        return indexed(self._rows)[0]
+
+
+def first_equals(rows: Rows) -> NDArray[Any]:
+    """Return, for each row, the number of the first that equals it.
+
+    >>> first_equals(Rows.of([(0,), (1,), (0,)])).tolist()
+    [0, 1, 0]
+    """
+    return Lookup(rows).find(rows)

@@ -5,33 +5,38 @@ The simpler rules are looked for in the counts, not among the rules at hand, so 
 """
 
 from collections.abc import Callable
+from functools import reduce
 from itertools import combinations, islice
-from typing import Any
+from operator import and_
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arm.analysis.fisher import at_most
-from arm.analysis.lookup import Lookup, fingerprints, item_prints
+from arm.analysis.lookup import Lookup, first_equals
 from arm.errors import LimitError
-from arm.ragged import lengths, offsets_of, sorted_within, sums, taken
-from arm.tables import Count, Rows, RuleTable
+from arm.ordering import ordered
+from arm.ragged import lengths, taken, used
+from arm.regrouping import concatenated
+from arm.tables import Count, ItemsetTable, Rows, RuleTable
 from arm.thresholds import passes
 
 Matches = Callable[[Any, Any, Any, Any], NDArray[Any]]
 """From the counts of simpler rules and their antecedents, then of the rules and theirs: does the simpler one do?"""
 
-_BLOCK = 1 << 16
+_BLOCK = 1 << 14
 _LONGEST = 19  # an antecedent of this many items has half a million parts
+_PATIENCE = 1000
 
 
 def redundant(table: RuleTable, count: Count | None) -> NDArray[Any]:
     """Mark the rules that are no more confident than a simpler rule.
 
-    `count` is asked for the itemsets that `table.sets` lacks. It can be None where all rules were found, because any
-    simpler rule that matters was then found too.
+    `count` is asked for the itemsets that `table.sets` lacks. It can be None where those hold every simpler rule that
+    reaches the minimum confidence: where all rules were found, or where they hold the `witnesses`.
     """
-    return _Judge(table, count, lambda simple_k, simple_a, k, a: passes(simple_k, simple_a, k / a)).matched()
+    return _Judge(table, count, _as_confident).matched()
 
 
 def unproductive(table: RuleTable, count: Count | None, min_confidence: float, alpha: float) -> NDArray[Any]:
@@ -39,7 +44,7 @@ def unproductive(table: RuleTable, count: Count | None, min_confidence: float, a
 
     def matches(simple_k: Any, simple_a: Any, k: Any, a: Any) -> NDArray[Any]:
         marks: NDArray[Any] = passes(simple_k, simple_a, min_confidence)
-        tested = marks & ~passes(simple_k, simple_a, k / a)
+        tested = marks & ~_as_confident(simple_k, simple_a, k, a)
         # Among the baskets of the simpler antecedent, do the extra items and the consequent come together?
         marks[tested] = ~at_most(np.log(alpha), k[tested], a[tested], simple_k[tested], simple_a[tested])
         return marks
@@ -47,66 +52,119 @@ def unproductive(table: RuleTable, count: Count | None, min_confidence: float, a
     return _Judge(table, count, matches).matched()
 
 
+def witnesses(table: RuleTable, count: Count | None, min_confidence: float) -> ItemsetTable:
+    """Return what a saved file must hold, beyond the rules' own itemsets and sides, for both checks to stay exact.
+
+    A redundant rule needs one simpler rule that matches it, and any other all those that reach `min_confidence`.
+    """
+    clerk = _Clerk(table, count, min_confidence)
+    clerk.matched()
+    clerk.needed[used(len(table.sets), *table.arrays())] = False
+    rows = concatenated([taken(table.sets.rows, clerk.needed), *(rows for rows, _ in clerk.counted)])
+    counts = np.concatenate([clerk.counts[clerk.needed], *(counts for _, counts in clerk.counted)])
+    firsts = used(len(rows), first_equals(rows))
+    return ordered(taken(rows, firsts), counts[firsts])
+
+
+def _as_confident(simple_k: Any, simple_a: Any, k: Any, a: Any) -> Any:
+    return passes(simple_k, simple_a, k / a)
+
+
+class _Subsets(NamedTuple):
+    """Itemsets of one size, with their numbers in the table's sets and their counts; -1 for either if unknown."""
+
+    rows: Rows
+    numbers: NDArray[Any]
+    counts: NDArray[Any]
+
+
 class _Judge:
     def __init__(self, table: RuleTable, count: Count | None, matches: Matches) -> None:
         self.table, self.count, self.matches = table, count, matches
         self.offsets, self.items, self.counts = table.sets.arrays()
-        self.item_prints = item_prints(self.items)
-        self.prints = sums(self.offsets, self.item_prints)
-        self.lookup = Lookup(self.prints)
+        self.lookup = Lookup(table.sets.rows)
 
     def matched(self) -> NDArray[Any]:
-        """Mark the rules that some simpler rule matches."""
-        sizes = lengths(self.table.sets.rows, self.table.arrays()[1])
+        """Mark the rules that some simpler rule matches. Rules of one shape are judged together, as matrices."""
+        wholes, sizes = (lengths(self.table.sets.rows, column) for column in self.table.arrays()[:2])
         marks: NDArray[Any] = sizes > 1
-        for size in range(2, sizes.max(initial=0) + 1):
-            rules = np.flatnonzero(sizes == size)
-            for start in range(0, len(rules), _BLOCK):
-                marks[self._unmatched(rules[start : start + _BLOCK], size)] = False
+        for whole in used(wholes.max(initial=0) + 1, wholes[marks]).tolist():
+            alike = np.flatnonzero(marks & (wholes == whole))
+            for size in used(whole, sizes[alike]).tolist():
+                rules = alike[sizes[alike] == size]
+                for start in range(0, len(rules), _BLOCK):
+                    marks[self._unmatched(rules[start : start + _BLOCK], whole, size)] = False
         return marks
 
-    def _unmatched(self, rules: NDArray[Any], size: int) -> NDArray[Any]:
-        """Try the parts of antecedents of one size, largest first, in growing batches.
+    def _unmatched(self, rules: NDArray[Any], whole: int, size: int) -> NDArray[Any]:
+        """Leave one item out of the antecedents, then two, and so on, trying the ways in growing batches.
 
-        Most rules fall to one of the first parts, so few meet them all.
+        Most rules fall to one of the first, so few meet them all.
         """
         tried = 0
-        for kept in range(size - 1, 0, -1):
-            parts = combinations(range(size), kept)
-            while len(rules) and (batch := list(islice(parts, max(1, min(tried // 2, _BLOCK // len(rules)))))):
-                rules = rules[~self._matching(rules, np.array(batch)).any(axis=0)]
+        for fewer in range(1, size):
+            gaps = combinations(range(size), fewer)
+            while len(rules) and (batch := list(islice(gaps, max(1, min(tried // 2, _BLOCK // len(rules)))))):
+                rules = rules[~self._matching(rules, np.array(batch), whole, size)]
                 tried += len(batch)
-                if len(rules) and tried > 2**_LONGEST:
-                    raise LimitError(
-                        f"A rule with {size} items in its antecedent has too many simpler forms to check for "
-                        f"redundancy. Keep shorter rules, with --max-length {_LONGEST + 1}."
-                    )
+                if len(rules) and self._gives_up(size, tried):
+                    return rules
         return rules
 
-    def _matching(self, rules: NDArray[Any], parts: NDArray[Any]) -> NDArray[Any]:
-        """Tell, for each part (a row of positions in the antecedent) and each rule, whether it matches the rule."""
-        itemsets, antecedents, consequents = (np.tile(column[rules], len(parts)) for column in self.table.arrays())
-        places = (parts.T[:, :, None] + self.offsets[antecedents[: len(rules)]]).reshape(parts.shape[1], -1)
-        given = self.item_prints[places].sum(axis=0)
-        alone, both = self.lookup.find(given), self.lookup.find(given + self.prints[consequents])
-        simple_a, simple_k, known = self.counts[alone], self.counts[both], (alone >= 0) & (both >= 0)
-        if self.count and not known.all():
-            simpler = self.items[places.T[~known]]
-            simple_a[~known], simple_k[~known] = self._counted(self.count, simpler, consequents[~known])
-            known[:] = True
-        k, a = self.counts[itemsets[known]], self.counts[antecedents[known]]
-        known[known] = self.matches(simple_k[known], simple_a[known], k, a)
-        return np.asarray(known).reshape(len(parts), -1)
+    def _gives_up(self, size: int, tried: int) -> bool:
+        if tried > 2**_LONGEST:
+            raise LimitError(
+                f"A rule with {size} items in its antecedent has too many simpler forms to check for "
+                f"redundancy. Keep shorter rules, with --max-length {_LONGEST + 1}."
+            )
+        return False
 
-    def _counted(self, count: Count, given: NDArray[Any], consequents: NDArray[Any]) -> list[NDArray[Any]]:
-        """Count each row of the matrix `given` in the baskets, alone and with its consequent."""
-        alone = Rows(offsets_of(np.full(len(given), given.shape[1])), given.ravel())
-        offsets, then = taken(self.table.sets.rows, consequents).arrays()
-        joined = offsets + alone.arrays()[0]
-        both = sorted_within(joined, np.insert(then, offsets[:-1].repeat(given.shape[1]), given.ravel()))
-        return [_once_each(count, alone), _once_each(count, Rows(joined, both))]
+    def _matching(self, rules: NDArray[Any], gaps: NDArray[Any], whole: int, size: int) -> NDArray[Any]:
+        """Mark the rules that are matched once one of the gaps, a row of places in the antecedent, is left out."""
+        itemsets, antecedents = (np.tile(column[rules], len(gaps)) for column in self.table.arrays()[:2])
+        left_out = self.items[gaps.T.repeat(len(rules), axis=1) + self.offsets[antecedents]]
+        both, alone = self._subsets(itemsets, whole, left_out), self._subsets(antecedents, size, left_out)
+        marks = (both.counts > 0) & (alone.counts > 0)
+        k, a = self.counts[itemsets[marks]], self.counts[antecedents[marks]]
+        marks[marks] = self.matches(both.counts[marks], alone.counts[marks], k, a)
+        self._note(both, alone)
+        return np.asarray(marks.reshape(len(gaps), -1).any(axis=0))
+
+    def _subsets(self, chosen: NDArray[Any], size: int, left_out: NDArray[Any]) -> _Subsets:
+        """Look up the chosen sets, all of one size, each without the items in its column of `left_out`."""
+        first, stop = self.table.sets.start(size), self.table.sets.start(size + 1)
+        matrix = self.items[self.offsets[first] : self.offsets[stop]].reshape(-1, size).take(chosen - first, axis=0)
+        kept = reduce(and_, (matrix != items[:, None] for items in left_out))
+        rows = Rows(np.arange(len(chosen) + 1) * (size - len(left_out)), matrix[kept])
+        numbers = self.lookup.find(rows)
+        counts = np.where(numbers < 0, -1, self.counts[numbers])
+        if self.count and (numbers < 0).any():
+            lacking = taken(rows, numbers < 0)
+            firsts, places = np.unique(first_equals(lacking), return_inverse=True)
+            counts[numbers < 0] = np.asarray(self.count(taken(lacking, firsts)))[places]
+        return _Subsets(rows, numbers, counts)
+
+    def _note(self, both: _Subsets, alone: _Subsets) -> None:
+        """Hear of the itemsets and antecedents of simpler rules that were tried."""
 
 
-def _once_each(count: Count, itemsets: Rows) -> NDArray[Any]:
-    _, firsts, places = np.unique(fingerprints(itemsets), return_index=True, return_inverse=True)
-    return np.asarray(count(taken(itemsets, firsts)))[places]
+class _Clerk(_Judge):
+    """Judges redundancy, and keeps the simpler rules that reach the minimum confidence."""
+
+    def __init__(self, table: RuleTable, count: Count | None, min_confidence: float) -> None:
+        super().__init__(table, count, _as_confident)
+        self.min_confidence = min_confidence
+        self.needed = np.zeros(len(table.sets), bool)
+        self.counted: list[tuple[Rows, NDArray[Any]]] = []
+
+    def _gives_up(self, size: int, tried: int) -> bool:
+        """Saving must not fail. A rule this long that is left undecided is refused when the loaded one is judged."""
+        return size > _LONGEST and tried > _PATIENCE
+
+    def _note(self, both: _Subsets, alone: _Subsets) -> None:
+        confident = (both.counts > 0) & (alone.counts > 0) & passes(both.counts, alone.counts, self.min_confidence)
+        for rows, numbers, counts in (both, alone):
+            self.needed[numbers[confident & (numbers >= 0)]] = True
+            if len(new := np.flatnonzero(confident & (numbers < 0))):
+                new = new[np.unique(first_equals(taken(rows, new)))]
+                self.counted.append((taken(rows, new), counts[new]))

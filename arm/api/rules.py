@@ -8,7 +8,7 @@ from arm.api.options import optional_whole
 from arm.baskets import Origin
 from arm.dependencies import require
 from arm.query import Progress, RuleQuery
-from arm.tables import Count, RuleTable
+from arm.tables import Count, ItemsetTable, RuleTable
 from arm.thresholds import checked_share, checked_whole
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ class Rules:
     def non_redundant(self) -> "Rules":
         """Drop each rule for which a part of its antecedent predicts the same consequent at least as confidently.
 
-        That simpler rule need not be among these. Rules from `arm.load` are judged on the counts in their file.
+        That simpler rule need not be among these.
         """
         require("numpy", "Finding redundant rules")
         from arm.analysis.redundancy import redundant
@@ -210,6 +210,11 @@ class Rules:
         from arm.analysis.measures import columns
 
         return columns(self.table.take(part), self.origin.total, names, self.other)
+
+    def _witnesses(self) -> ItemsetTable:
+        from arm.analysis.redundancy import witnesses
+
+        return witnesses(self.table, self._count, self.query.min_confidence)
 
     def listing(self, measures: Measures = ()) -> "Listing":
         """Return the table behind every output: the two sides, the usual measures, and these."""

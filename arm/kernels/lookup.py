@@ -79,6 +79,20 @@ def indexed(rows: Rows) -> tuple[Index, Array]:
 
 
 @kernel
+def _find_each(index: Index, offsets: Array, items: Array, numbers: Array) -> None:
+    for at in range(len(numbers)):
+        row = items[offsets[at] : offsets[at + 1]]
+        numbers[at] = max(find(index, row, row_hash(row)), -1)
+
+
+def find_each(index: Index, rows: Rows) -> Array:
+    """Return the number in the index of each of these rows, or -1."""
+    numbers = np.empty(len(rows), np.int64)
+    _find_each(index, *rows.arrays(), numbers)
+    return numbers
+
+
+@kernel
 def _absorb(index: Index, counts: Array, first: int, last: int, closed: bool, kept: Array) -> None:
     subset = np.empty(index.offsets[last] - index.offsets[last - 1], np.int32)  # the last row is the longest
     for number in range(first, last):
