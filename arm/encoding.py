@@ -10,6 +10,7 @@ from typing import Any
 
 from arm import engine
 from arm.baskets import Baskets, Label
+from arm.query import cores
 from arm.tables import Rows
 
 _WORK_PER_ITEM = 0.2
@@ -30,14 +31,20 @@ def from_codes(offsets: Any, codes: Any, labels: Sequence[Label | None]) -> Bask
     within a basket, in any order. Equal labels become one item, and a label that is None or unused becomes none.
     So to trim, merge or drop items, a reader need only rewrite `labels`.
     """
-    raw = Rows(offsets, codes)
-    if not engine.compiled(_WORK_PER_ITEM * len(raw.items)):
+    return from_rows(Rows(offsets, codes), labels)
+
+
+def from_rows(raw: Rows, labels: Sequence[Label | None]) -> Baskets:
+    """Do as `from_codes` does, for codes that are in `Rows` already."""
+    if not hasattr(raw, "bitmaps") and not engine.compiled(_WORK_PER_ITEM * len(raw.items)):
         kept, ids = _numbered(labels, set(raw.items))
         return Baskets(Rows.of(sorted({ids[code] for code in row} - {-1}) for row in raw), kept)
+    from arm.kernels.bitmaps import BitmapRows
     from arm.kernels.rows import item_counts, tidy_rows
 
-    kept, ids = _numbered(labels, item_counts(raw.arrays()[1], len(labels)).nonzero()[0].tolist())
-    return Baskets(tidy_rows(raw, ids), kept)
+    counts = raw.counts if isinstance(raw, BitmapRows) else item_counts(raw.arrays()[1], len(labels))
+    kept, ids = _numbered(labels, counts.nonzero()[0].tolist())
+    return Baskets(raw.renumbered(ids) if isinstance(raw, BitmapRows) else tidy_rows(raw, ids), kept)
 
 
 def _numbered(labels: Sequence[Label | None], used: Iterable[int]) -> tuple[list[Label], list[int]]:
@@ -79,3 +86,13 @@ def codes_of_matrix(present: Any) -> tuple[Any, Any]:
     from arm.ragged import offsets_of
 
     return offsets_of(present.sum(axis=1)), present.nonzero()[1].astype("int32")
+
+
+def rows_of_matrix(present: Any) -> Rows:
+    """Return a NumPy matrix of booleans, in either memory order, as codes for `from_rows`. A code is a column."""
+    sample = present[:: len(present) // 16 + 1]
+    if 32 * sample.sum() > sample.size and engine.compiled(present.size / 20):  # bitmaps are smaller than lists
+        from arm.kernels.bitmaps import packed
+
+        return packed(present, cores())
+    return Rows(*codes_of_matrix(present))

@@ -54,7 +54,7 @@ def load_word(typing: Any, address: Any) -> Any:
     """Read the 64-bit word at an address."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(builder.inttoptr(arguments[0], _WORD.as_pointer()))
+        return builder.load(builder.inttoptr(arguments[0], _WORD.as_pointer()), align=1)
 
     return types.int64(types.int64), generate
 

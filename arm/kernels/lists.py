@@ -65,7 +65,7 @@ def _measure(python: _Python, offsets: Array) -> bool:
 
 @step
 def _word(text: int, size: int, at: int) -> int:
-    """Read up to eight bytes. Text is aligned and ends in a zero byte, so the whole word is always readable."""
+    """Read up to eight bytes. The word may end past the text, though never past the page that the text ends in."""
     return int(load_word(text + at) & ((1 << 8 * (size - at)) - 1 if size - at < 8 else -1))
 
 
@@ -111,7 +111,7 @@ def _encode(python: _Python, first: int, offsets: Array, codes: Array, table: _D
             key, size[0] = _integer(item), _INTEGER
         else:
             text = _utf8(item, size.ctypes.data) if kind == python.str_type else 0
-            if not text or text & 7:
+            if not text or (text & 7 and (text + size[0]) & 4095 > 4088):  # the last word would leave the page
                 known = -1
                 break
             key = _word(text, size[0], 0)

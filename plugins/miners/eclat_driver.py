@@ -12,7 +12,7 @@ from arm.plugins.miners import eclat_kernels as kernels
 from arm.plugins.miners.eclat_kernels import DEEPEST, FENCE, FOUND, USED, Goal, Log, Node, Projection, Stack
 
 from arm.errors import LimitError
-from arm.kernels.bitmaps import bitmaps_of
+from arm.kernels.bitmaps import BitmapRows, bitmaps_of
 from arm.kernels.jit import Array
 from arm.kernels.ordering import Trail, table_of_trails
 from arm.kernels.rows import item_counts
@@ -34,14 +34,11 @@ _MOST_ITEMSETS = 2**40
 
 def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
     """Answer a query that has no `top`."""
-    offsets, items = baskets.arrays()
-    if len(items) + len(baskets) >= _MOST_CELLS:
+    total, min_count = len(baskets), query.min_count(len(baskets))
+    shares = {} if isinstance(baskets, BitmapRows) else _shares(baskets, run.workers)
+    counts = baskets.counts if isinstance(baskets, BitmapRows) else sum(shares.values(), np.zeros(1, np.int64))
+    if counts.sum() + total >= _MOST_CELLS:
         raise LimitError(f"One piece of data can hold {_MOST_CELLS:,} items and baskets. Mine it with --memory.")
-    total, min_count, width = len(baskets), query.min_count(len(baskets)), int(items.max(initial=-1)) + 1
-    spans = even_spans(offsets, run.workers)
-    pieces = [items[offsets[first] : offsets[last]] for first, last in spans]
-    shares = dict(zip(spans, in_threads(partial(item_counts, width=width), pieces, run.workers), strict=True))
-    counts = sum(shares.values(), np.zeros(width, np.int64))
 
     # In the trail, an item is called by its position among the frequent ones.
     frequent = np.flatnonzero(counts >= min_count).astype(np.int32)
@@ -50,13 +47,21 @@ def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
     if not lengths:
         tasks = []
     elif kernels.prefers_bitmaps(total, len(names), int(counts[ranked].sum()), min_count):
-        tasks = _dense_tasks(bitmaps_of(baskets, ranked, width, run.workers), names, counts[ranked])
+        tasks = _dense_tasks(bitmaps_of(baskets, ranked, len(counts), run.workers), names, counts[ranked])
     else:
+        shares = shares or _shares(baskets, run.workers)
         tasks = _sparse_tasks(_projected(baskets, ranked, names, shares, bool(query.only)), run.workers)
     goal = Goal(min_count, lengths.start, lengths.stop - 1, _ONLY[query.only], min(run.limit, _MOST_ITEMSETS))
     trails = _search(tasks, len(frequent), goal, run)
     del tasks  # and with them the root, before the table is made
     return table_of_trails(trails, frequent, lengths, run.workers)
+
+
+def _shares(baskets: Rows, workers: int) -> Shares:
+    offsets, items = baskets.arrays()
+    spans, count = even_spans(offsets, workers), partial(item_counts, width=int(items.max(initial=0)) + 1)
+    pieces = [items[offsets[first] : offsets[last]] for first, last in spans]
+    return dict(zip(spans, in_threads(count, pieces, workers), strict=True))
 
 
 def _dense_tasks(bitmaps: Array, names: Array, counts: Array) -> list[Task]:

@@ -1,9 +1,13 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import arm
 from arm import encoding, engine
+from arm.kernels.bitmaps import BitmapRows
 from arm.kernels.lists import codes_of_plain_lists
 
 # Lengths on both sides of each eight-byte word, and strings that differ only in their last byte or their length.
@@ -67,3 +71,18 @@ def test_a_matrix_is_read_in_any_memory_order(shape, view, monkeypatch):
     offsets, codes = encoding.codes_of_matrix(cells)
     assert offsets.tolist() == [0, *np.cumsum(cells.sum(axis=1))]
     assert codes.tolist() == np.nonzero(cells)[1].tolist()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (63, 64), (64, 5), (65, 129), (9000, 70)])
+@pytest.mark.parametrize("view", [np.ascontiguousarray, np.asfortranarray, lambda cells: cells[::-1, ::2]])
+def test_a_dense_matrix_held_as_bitmaps_is_the_same_baskets(shape, view, monkeypatch):
+    monkeypatch.setattr(engine, "compiled", lambda work: True)
+    cells = view(np.random.default_rng(0).random(shape) < np.linspace(0.99, 0, shape[1]) ** 8)
+    labels = [None if column == 3 else -(column % 50) for column in range(cells.shape[1])]  # drop, merge and reorder
+    held = encoding.from_rows(encoding.rows_of_matrix(cells), labels)
+    listed = encoding.from_codes(*encoding.codes_of_matrix(cells), labels)
+    assert isinstance(held.rows, BitmapRows)
+    for keywords in ({"min_support": 0.5}, {"min_count": 1, "max_length": 2}):
+        assert list(arm.mine(held, miner="compiled-eclat", **keywords)) == list(arm.mine(listed, **keywords))
+    assert (list(held), held.labels) == (list(listed), listed.labels)
+    assert list(pickle.loads(pickle.dumps(held))) == list(listed)
