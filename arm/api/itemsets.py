@@ -56,7 +56,9 @@ class Itemsets:
         """Return the columns itemset (a list of items, in order), count and support."""
         return Listing.of_itemsets(self.table, self.origin).to_arrow()
 
-    def write(self, path: Path, format: str | None = None, *, progress: Progress | None = None) -> None:
+    def write(
+        self, path: Path, format: str | None = None, *, workers: int | None = None, progress: Progress | None = None
+    ) -> None:
         """Write a file, whole or not at all.
 
         Parameters
@@ -66,8 +68,10 @@ class Itemsets:
             `arm.load` opens a Parquet file again.
         format
             Overrules the name: "csv", "jsonl", "parquet", "xlsx", "arma" or "arma-compact".
+        workers, progress
+            As in `arm.mine`.
         """
-        Listing.of_itemsets(self.table, self.origin).write(path, format, progress)
+        Listing.of_itemsets(self.table, self.origin).write(path, format, progress, workers)
 
     def rules(
         self,

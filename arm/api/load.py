@@ -3,24 +3,26 @@
 import os
 
 from arm.api.itemsets import Itemsets
+from arm.api.options import checked_run
 from arm.api.rules import Rules
 from arm.dependencies import require
 from arm.io.writing.files import Path
 from arm.tables import ItemsetTable
 
 
-def load(path: Path) -> Itemsets | Rules:
+def load(path: Path, *, workers: int | None = None) -> Itemsets | Rules:
     """Open itemsets or rules that were written as Parquet, with their items, counts, thresholds and reading.
 
-    Loaded itemsets give the same rules as before, unless the file lacks the counts of their subsets: those of
-    `only="maximal"` or `min_length=2` do, and asking them for rules is an error.
+    Loaded rules answer as the saved ones did. Loaded itemsets give the same rules as before, unless the file lacks the
+    counts of their subsets: those of `only="maximal"` or `min_length=2` do, and asking them for rules is an error.
     """
     require("pyarrow", "Loading a result")
+    from arm.analysis.measures import Tally
     from arm.io.writing import saved
     from arm.io.writing.subsets import subset_count
 
     name = os.fspath(path)
-    result, origin = saved.load(name)
+    result, origin = saved.load(name, checked_run(workers, None).workers)
     if isinstance(result, ItemsetTable):
         return Itemsets(result, origin, subset_count(result, origin.query, name))
-    return Rules(result.table, origin, result.query, found=result.amount)
+    return Rules(result.table, origin, result.query, found=result.amount, other=result.other and Tally(*result.other))

@@ -30,9 +30,14 @@ class Finding:
     def __init__(self, arguments: argparse.Namespace, progress: Progress) -> None:
         self.arguments = arguments
         self.progress = progress
-        self.saved = load(arguments.files[0]) if sources.is_saved(arguments.files) else None
+        self.saved = load(arguments.files[0], workers=arguments.workers) if sources.is_saved(arguments.files) else None
         self.baskets: Baskets | None = None
         self._top = arguments.top_itemsets if "top_itemsets" in arguments else arguments.top
+
+    @property
+    def evaluated(self) -> bool:
+        """Whether the rules will have been counted in other baskets, now or before they were saved."""
+        return bool(self.arguments.evaluate or (isinstance(self.saved, Rules) and self.saved.other))
 
     def _given(self, *names: str) -> dict[str, Any]:
         return flags.given(self.arguments, names)
@@ -74,7 +79,9 @@ class Finding:
         arguments = self.arguments
         if arguments.min_confidence is not None:
             checked_share("--min-confidence", arguments.min_confidence, zero=True)
-        needs = {name: "--evaluate FILE" for name in BOUNDS if OTHER in name and not arguments.evaluate}
+        needs = {name: "--evaluate FILE" for name in BOUNDS if OTHER in name and not self.evaluated}
+        if not self._given("evaluate", "carts"):
+            needs |= dict.fromkeys(flags.OTHER_READING, "--evaluate FILE or --carts FILE")
         if not arguments.significant:
             needs |= {"correction": "--significant", "tests": "--significant"}
             needs |= {} if arguments.productive else {"alpha": "--significant or --productive"}
@@ -102,7 +109,7 @@ class Finding:
     def read_whole(self) -> None:
         """Read and keep the baskets, unless they are to be streamed."""
         if self.saved is None and self.baskets is None and sources.budget(self.arguments) is None:
-            self.baskets = sources.read(self.arguments.files, self.arguments)
+            self.baskets = sources.read(self.arguments.files, self._given(*flags.READING))
 
     def _useful_support(self, results: Callable[[Itemsets], int]) -> tuple[float, Callable[[float], Itemsets]]:
         self.read_whole()
@@ -138,7 +145,7 @@ class Finding:
         rules = self._about_items(rules)
         if arguments.evaluate:
             self.progress("Evaluating", 0, 0)
-            rules = rules.evaluate(sources.read(arguments.evaluate, arguments))
+            rules = rules.evaluate(sources.read_other(arguments.evaluate, arguments))
         if bounds:
             rules = rules.where(**bounds)
         if arguments.significant:

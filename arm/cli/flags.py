@@ -8,12 +8,30 @@ from typing import Any, NoReturn
 
 from arm.errors import OptionError, suggestion
 
-READING = ("layout", "basket", "item", "quantity", "header", "sep", "encoding", "sheet", "drop", "ignore_case")
-"""The keywords of `arm.read`."""
-
 FILES = "baskets (files, a folder, or - for standard input), or a result saved as .parquet"
 MEMORY = "stream the input, within this much: 500MB"
 ITEMS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "ITEM"}
+
+_COLUMNS = ITEMS | {"metavar": "COLUMN"}
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+_ABOUT_THE_FILE: dict[str, dict[str, Any]] = {
+    "layout": {"metavar": "NAME", "help": "basket, id-basket, long, one-hot, list or table"},
+    "basket": _COLUMNS | {"help": "the columns that tell one basket from another"},
+    "item": _COLUMNS | {"help": "the columns that hold the items"},
+    "quantity": {"metavar": "COLUMN", "help": "the column in which 0 or less is a return, or none"},
+    "header": {"action": argparse.BooleanOptionalAction, "help": "whether the first row names the columns"},
+    "sep": {
+        "metavar": "CHAR",
+        "type": lambda text: _SEPARATORS.get(text, text),
+        "help": "the separator, such as ';' or tab",
+    },
+    "encoding": {"metavar": "NAME", "help": "for text that is not UTF-8, such as cp1252 or gbk"},
+    "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+}
+NAMING = ("drop", "ignore_case")
+READING = (*_ABOUT_THE_FILE, *NAMING)
+"""The keywords of `arm.read`."""
+OTHER_READING = tuple(f"other_{name}" for name in _ABOUT_THE_FILE)
 
 
 class Parser(argparse.ArgumentParser):
@@ -31,18 +49,16 @@ class Parser(argparse.ArgumentParser):
         raise OptionError(f"{message} See: {self.prog} --help")
 
 
-def add_reading(parser: argparse.ArgumentParser) -> None:
-    """Add the flags that say how to read the input."""
-    add = parser.add_argument_group("reading the input (needed only where a message asks)").add_argument
-    several: dict[str, Any] = {"nargs": "+", "action": "extend"}
-    add("--layout", metavar="NAME", help="basket, id-basket, long, one-hot, list or table")
-    add("--basket", metavar="COLUMN", **several, help="the columns that tell one basket from another")
-    add("--item", metavar="COLUMN", **several, help="the columns that hold the items")
-    add("--quantity", metavar="COLUMN", help="the column in which 0 or less is a return, or none")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
-    add("--sep", metavar="CHAR", type=_separator, help="the separator, such as ';' or tab")
-    add("--encoding", metavar="NAME", help="for text that is not UTF-8, such as cp1252 or gbk")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+def add_reading(parser: argparse.ArgumentParser, *, other: bool = False) -> None:
+    """Add the flags that say how to read the input and, with `other`, their twins for a second input."""
+    twins = "A second file takes these too, or its own: --other-layout and so on."
+    add = parser.add_argument_group(
+        "reading the input (needed only where a message asks)", twins if other else None
+    ).add_argument
+    for name, settings in _ABOUT_THE_FILE.items():
+        add(spelled(name), **settings)
+        if other:
+            add(spelled(f"other_{name}"), **settings | {"help": argparse.SUPPRESS})
     add("--drop", **ITEMS, help="items to leave out, such as NONE")
     add("--ignore-case", action="store_true", default=None, help="merge names that differ only in case")
 
@@ -86,7 +102,3 @@ def whole(text: str) -> int:
     if not match:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
     return int(match[1].replace(",", "") + "0" * int(match[2] or 0))
-
-
-def _separator(text: str) -> str:
-    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)

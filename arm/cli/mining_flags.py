@@ -53,18 +53,18 @@ def _add_filters(parser: argparse.ArgumentParser) -> None:
     add("--alpha", type=flags.share, metavar="SHARE", help="the risk that these two take (default: 0.01)")
     add("--correction", metavar="NAME", help="search (the default), bonferroni or none")
     add("--tests", type=flags.whole, metavar="N", help="for bonferroni (default: the number of rules)")
-    add("--evaluate", nargs="+", metavar="FILE", help="count the same rules in other baskets, read with the same flags")
+    add("--evaluate", nargs="+", metavar="FILE", help="count the same rules in other baskets")
 
 
 def add_means(parser: argparse.ArgumentParser, *, rules: bool) -> None:
     """Add the flags that say how to read and how to mine, which few runs need."""
-    flags.add_reading(parser)
+    flags.add_reading(parser, other=rules)
     add = parser.add_argument_group("how to find it (the answer is the same; see arm strategies)").add_argument
     for kind in ("miner", "generator", "counter", "partitioner", "executor", *(["finder"] if rules else [])):
         add(f"--{kind}", metavar="NAME", help=f"the {kind}: a name, or file.py:Class")
     add("--partitions", type=flags.whole, metavar="N", help="the number of SON's partitions")
     add("--seed", type=flags.whole, metavar="N", help="the seed of the random partitioner")
     add("--master", metavar="URL", help="the Spark master, such as local[4]")
-    add("--workers", type=flags.whole, metavar="N", help="the cores to mine on (default: all)")
+    add("--workers", type=flags.whole, metavar="N", help="the cores to use (default: all)")
     flags.add_limits(add)
     add("--trace", action="store_const", const=Levels(), help="print Apriori's levels on standard error")

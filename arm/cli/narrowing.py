@@ -45,7 +45,7 @@ def rules(saved: Rules, asked: dict[str, Any], path: str) -> Rules:
         consequent=old.consequent and (wanted or frozenset()) - old.consequent,
     )
     kept = saved.where(**asked).table
-    return Rules(kept, origin, new, found=len(kept) if saved.found == len(saved) else saved.found)
+    return Rules(kept, origin, new, found=len(kept) if saved.found == len(saved) else saved.found, other=saved.other)
 
 
 def _origin(saved: Origin, asked: dict[str, Any], path: str) -> Origin:

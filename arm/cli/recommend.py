@@ -29,7 +29,7 @@ def recommend(argv: Sequence[str]) -> int:
     )
     add = parser.add_argument_group("the carts").add_argument
     add("--cart", **flags.ITEMS, help="the items of one cart, if not right after FILE")
-    add("--carts", nargs="+", metavar="FILE", help="many carts, read with the same flags as baskets")
+    add("--carts", nargs="+", metavar="FILE", help="many carts, in any layout")
     add = output.add_output(parser, [format for format in FORMATS if format not in ARMA_FORMATS]).add_argument
     add("--top", "-n", type=flags.whole, default=5, metavar="N", help="items for each cart (default: 5)")
     add("--sort", "--by", default="confidence", metavar="MEASURE", help="what to rank by (default: confidence)")
@@ -40,25 +40,26 @@ def recommend(argv: Sequence[str]) -> int:
     if (arguments.cart is None) == (arguments.carts is None):
         raise OptionError("Give either one cart, as in `arm recommend FILE bread butter`, or many with --carts FILE.")
     checked_whole("--top", arguments.top)
-    by = measures.checked(arguments.sort, evaluated=bool(arguments.evaluate))
     path, format = output.destination(arguments)
     if format in ARMA_FORMATS:
         raise OptionError("The arma format has no row for a recommendation. Write .csv, .jsonl, .parquet or .xlsx.")
     with terminal.progress() as progress:
-        _, rules = Finding(arguments, progress).rules()
+        finding = Finding(arguments, progress)
+        by = measures.checked(arguments.sort, evaluated=finding.evaluated)
+        _, rules = finding.rules()
         carts: list[tuple[Label, ...]]
         if arguments.cart:
             carts = [tuple(rules.origin.labels[item] for item in rules.origin.ids(arguments.cart))]
             offers = [rules.recommend(carts[0], arguments.top, by)]
         else:
-            baskets = sources.read(arguments.carts, arguments)
+            baskets = sources.read_other(arguments.carts, arguments)
             progress("Recommending", 0, 0)
             carts, offers = list(baskets), rules.recommend_many(baskets, arguments.top, by)
         from arm.io.writing.offers import offer_listing
 
         listing = offer_listing(carts, offers, rules.origin, by)
         if format != output.TABLE:
-            listing.write(path, format, progress)
+            listing.write(path, format, progress, arguments.workers)
     output.confirm(counted(len(listing), "recommendation"), path)
     if not rules:
         say_why_none(rules)

@@ -54,7 +54,7 @@ def itemsets(argv: Sequence[str]) -> int:
         found = Finding(arguments, progress).itemsets()
         listing = Listing.of_itemsets(found.table, found.origin, _positions(found, order))
         if format != output.TABLE:
-            listing.write(path, format, progress)
+            listing.write(path, format, progress, arguments.workers)
     output.confirm(counted(len(found), "itemset"), path)
     if not found:
         terminal.say(f"{headline(0, found.origin)}. Lower --min-support{_or_lengths(found.origin.query)}.")
@@ -98,14 +98,15 @@ def rules(argv: Sequence[str]) -> int:
     add_means(parser, rules=True)
     arguments = parser.parse_args(argv)
     path, format = output.destination(arguments)
-    order, names = _order_and_measures(arguments)
     with terminal.progress() as progress:
-        behind, found = Finding(arguments, progress).rules()
+        finding = Finding(arguments, progress)
+        order, names = _order_and_measures(arguments, finding.evaluated)
+        behind, found = finding.rules()
         kept = found.top(arguments.top, order) if order and format != output.TABLE else found
         if format in ARMA_FORMATS and behind is not None:
             write_arma(path, [behind.table, kept.table], kept.origin, format, progress)
         elif format != output.TABLE:
-            kept.write(path, format, measures=names, progress=progress)
+            kept.write(path, format, measures=names, workers=arguments.workers, progress=progress)
     output.confirm(counted(len(kept), "rule"), path)
     if not found:
         say_why_none(found)
@@ -114,11 +115,11 @@ def rules(argv: Sequence[str]) -> int:
     return 0
 
 
-def _order_and_measures(arguments: argparse.Namespace) -> tuple[str | None, list[str]]:
+def _order_and_measures(arguments: argparse.Namespace, evaluated: bool) -> tuple[str | None, list[str]]:
     """Check the names of measures before the mining. The one to sort by becomes a column."""
     if arguments.top is not None:
         checked_whole("--top", arguments.top)
-    order, evaluated = arguments.sort or ("lift" if arguments.top else None), bool(arguments.evaluate)
+    order = arguments.sort or ("lift" if arguments.top else None)
     order = order and measures.checked(order, evaluated=evaluated)
     names = [name for listed in arguments.measures for name in listed.split(",") if name]
     names = (

@@ -10,6 +10,7 @@ from arm.baskets import Baskets, Reading
 from arm.cli import flags
 from arm.cli.terminal import hanging, say
 from arm.dependencies import installed
+from arm.errors import Error, OptionError
 from arm.io import reading
 from arm.io.writing.names import visible
 from arm.scale.budget import Budget, checked_memory, streaming_budget
@@ -39,11 +40,23 @@ def is_saved(files: Sequence[str]) -> bool:
     return saved.is_saved(path)
 
 
-def read(files: Sequence[str], arguments: argparse.Namespace) -> Baskets:
-    """Read files whole, by the command's reading flags, and say how."""
-    baskets = read_baskets(named(files), **flags.given(arguments, flags.READING))
+def read(files: Sequence[str], keywords: dict[str, Any]) -> Baskets:
+    """Read files whole, and say how."""
+    baskets = read_baskets(named(files), **keywords)
     announce(baskets.reading)
     return baskets
+
+
+def read_other(files: Sequence[str], arguments: argparse.Namespace) -> Baskets:
+    """Read a second input by its own flags or, given none, by those of the first. Items are named alike in both."""
+    own = {name.removeprefix("other_"): value for name, value in flags.given(arguments, flags.OTHER_READING).items()}
+    try:
+        return read(files, own | flags.given(arguments, flags.NAMING if own else flags.READING))
+    except Error as error:
+        if all(map(os.path.exists, files)):
+            hint = "To read this file in its own way, start its flags with --other-, as in --other-layout basket."
+            raise OptionError(f"{error}\n{hint}") from error
+        raise
 
 
 def budget(arguments: argparse.Namespace) -> Budget | None:

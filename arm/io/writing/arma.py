@@ -3,6 +3,7 @@
 `_fields` defines a row. Plain Python spells small tables by it and a kernel large ones, with the same bytes.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice, repeat
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 from arm import engine
 from arm.baskets import Origin
 from arm.io.writing.files import Path, replacing
-from arm.io.writing.names import distinct_texts, spelled, utf8, visible
+from arm.io.writing.names import FORMULA, distinct_texts, in_quotes, spelled, utf8, visible
 from arm.query import Progress
 from arm.tables import ItemsetTable, RuleTable
 
@@ -56,7 +57,7 @@ def write_arma(
 ) -> None:
     """Write the rows of each table in turn."""
     separator, arrow = SPELLINGS[spelling]
-    names = [spelled(text, risky=(arrow,)) for text in distinct_texts(origin.labels)]
+    names = [_name(text, separator, arrow) for text in distinct_texts(origin.labels)]
     length, done = sum(map(len, tables)), 0
     blocks = _plain_blocks
     if engine.compiled(_WORK_PER_ROW * length):
@@ -70,6 +71,20 @@ def write_arma(
                 file.write(block)
                 done += rows
                 progress("Writing", done, length)
+
+
+def _name(text: str, separator: str, arrow: str) -> str:
+    """Spell an item. One that a spreadsheet would run gets the space that the compact separator lacks.
+
+    A mere sign before a number or a word, as in -1 or +x, can call nothing, and stays as it is.
+
+    >>> [_name(text, ",", "'=>'") for text in ("=1+1", "-2+3", "=SUM(1,2)", "-1", "+x")]
+    [' =1+1', ' -2+3', '" =SUM(1,2)"', '-1', '+x']
+    """
+    name = in_quotes(text) if text == arrow else spelled(text)
+    if separator.endswith(" ") or not text.startswith(FORMULA) or re.fullmatch(r"[+-][\w. ]*", text):
+        return name
+    return f" {text}" if name == text else in_quotes(f" {text}")
 
 
 def _fields(table: ItemsetTable | RuleTable, arrow: str) -> list[str | Items | Ratio]:

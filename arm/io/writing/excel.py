@@ -10,7 +10,7 @@ import xlsxwriter
 from arm.errors import WriteError
 from arm.io.writing.listing import Listing
 from arm.io.writing.names import SEPARATOR, distinct_texts, spelled, utf8
-from arm.query import Progress
+from arm.query import Progress, Run
 
 SHEET_ROWS = 1_048_575
 """How many rows fit below a sheet's header."""
@@ -20,7 +20,7 @@ _MARKUP = ("<r>",)  # XlsxWriter copies a string that starts so into the sheet a
 _BLOCK = 4096
 
 
-def write_xlsx(listing: Listing, file: BinaryIO, progress: Progress) -> None:
+def write_xlsx(listing: Listing, file: BinaryIO, run: Run) -> None:
     """Write a workbook whose cells of items are all text. What does not fit a sheet is refused."""
     if len(listing) > SHEET_ROWS:
         raise WriteError(
@@ -31,7 +31,7 @@ def write_xlsx(listing: Listing, file: BinaryIO, progress: Progress) -> None:
     with TemporaryDirectory() as folder:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         try:
-            _results(book, listing, progress)
+            _results(book, listing, run.progress)
             _settings(book, listing)
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -84,6 +84,7 @@ def _settings(book: Any, listing: Listing) -> None:
     if listing.rules:
         query = listing.rules.query
         consequent = [origin.labels[item] for item in sorted(query.consequent or ())]
+        facts["other_baskets"] = listing.rules.other and listing.rules.other[1]
         facts |= query._asdict() | {"consequent": SEPARATOR.join(spelled(label, _MARKUP) for label in consequent)}
     for row, (name, value) in enumerate((name, value) for name, value in facts.items() if value not in (None, "")):
         sheet.write_string(row, 0, name)

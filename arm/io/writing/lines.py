@@ -12,21 +12,21 @@ from arm.io.writing.arrow import id_lists, number_array, text_array
 from arm.io.writing.listing import Listing
 from arm.io.writing.names import FORMULA, SEPARATOR, distinct_texts, spelled, utf8, visible
 from arm.io.writing.threads import ahead
-from arm.query import Progress
+from arm.query import Run
 
 _BLOCK = 1 << 14
 
 
-def write_csv(listing: Listing, file: BinaryIO, progress: Progress) -> None:
+def write_csv(listing: Listing, file: BinaryIO, run: Run) -> None:
     """Write a header and a row a result. A cell of items is itself a CSV row, and never starts like a formula."""
     columns = [*listing.sides, *listing.numbers(slice(0))]
     file.write(utf8(",".join(columns) + "\n"))
     names = [spelled(text, FORMULA).replace('"', '""') for text in distinct_texts(listing.origin.labels)]
     template = ",".join('"\0"' if column in listing.sides else "\0" for column in columns)
-    _write_rows(listing, file, template, names, _number_texts, progress)
+    _write_rows(listing, file, template, names, _number_texts, run)
 
 
-def write_jsonl(listing: Listing, file: BinaryIO, progress: Progress) -> None:
+def write_jsonl(listing: Listing, file: BinaryIO, run: Run) -> None:
     """Write an object a result. Items are a list, and a measure that is not finite, which JSON lacks, is null."""
     columns = [*listing.sides, *listing.numbers(slice(0))]
     names = list(map(_json, listing.origin.labels))
@@ -36,7 +36,7 @@ def write_jsonl(listing: Listing, file: BinaryIO, progress: Progress) -> None:
         texts, finite = _number_texts(values), np.isfinite(values)
         return texts if finite.all() else pc.if_else(number_array(finite), texts, _text("null"))
 
-    _write_rows(listing, file, "{" + ", ".join(members) + "}", names, numbers, progress)
+    _write_rows(listing, file, "{" + ", ".join(members) + "}", names, numbers, run)
 
 
 def _json(label: Any) -> str:
@@ -52,7 +52,7 @@ def _write_rows(
     template: str,
     names: Sequence[str],
     spell: Callable[[Any], pa.Array],
-    progress: Progress,
+    run: Run,
 ) -> None:
     """Write each row as `template` with its columns in place of the NULs."""
     words = text_array(map(visible, names) if file.isatty() else names)
@@ -73,7 +73,7 @@ def _write_rows(
         _, offsets, text = pc.binary_join_element_wise(opening, *pieces, nothing).buffers()
         return text[: int(np.frombuffer(offsets, np.int64)[part.stop - part.start])]
 
-    for text in ahead(block, listing.parts(_BLOCK, progress)):
+    for text in ahead(block, listing.parts(_BLOCK, run.progress), run.workers):
         file.write(text)
 
 

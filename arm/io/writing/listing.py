@@ -9,8 +9,9 @@ from arm.baskets import Origin
 from arm.dependencies import require
 from arm.errors import OptionError
 from arm.io.writing.files import Path, is_stream, replacing
-from arm.query import Progress, RuleQuery, unreported
+from arm.query import Progress, RuleQuery, Run, cores, unreported
 from arm.tables import ItemsetTable, RuleTable
+from arm.thresholds import checked_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,11 +26,17 @@ _WRITERS = {"csv": "lines", "jsonl": "lines", "parquet": "parquet", "xlsx": "exc
 
 
 class Found(NamedTuple):
-    """Rules, the question that they answer, and how many answered it before any filter."""
+    """Rules, the question that they answer, and how many answered it before any filter.
+
+    `other` is the count of each of `table.sets` in other baskets, and the number of those. `witnesses` gives the
+    further itemsets whose counts decide which rules are redundant.
+    """
 
     table: RuleTable
     query: RuleQuery
     amount: int
+    other: tuple[Any, int] | None = None
+    witnesses: Callable[[], ItemsetTable] | None = None
 
 
 class Listing:
@@ -54,11 +61,11 @@ class Listing:
         return cls("itemsets", table, origin, {"itemset": range(len(table)) if order is None else order}, numbers)
 
     @classmethod
-    def of_rules(cls, table: RuleTable, origin: Origin, query: RuleQuery, numbers: Numbers, found: int) -> "Listing":
-        """List rules with the measures that `numbers` gives. `found` is how many there were before any filter."""
-        sides = {"antecedent": table.antecedents, "consequent": table.consequents}
-        listing = cls("rules", table.sets, origin, sides, numbers)
-        listing.rules = Found(table, query, found)
+    def of_rules(cls, rules: Found, origin: Origin, numbers: Numbers) -> "Listing":
+        """List rules with the measures that `numbers` gives."""
+        sides = {"antecedent": rules.table.antecedents, "consequent": rules.table.consequents}
+        listing = cls("rules", rules.table.sets, origin, sides, numbers)
+        listing.rules = rules
         return listing
 
     def __len__(self) -> int:
@@ -94,19 +101,21 @@ class Listing:
 
         return arrow.table(self, slice(None), arrow.label_array(self.origin.labels))
 
-    def write(self, path: Path, format: str | None = None, progress: Progress | None = None) -> None:
+    def write(
+        self, path: Path, format: str | None = None, progress: Progress | None = None, workers: int | None = None
+    ) -> None:
         """Write a file, whole or not at all, in the given format or else in the one that its name ends in."""
         format = chosen_format(path, format)
+        threads = cores() if workers is None else checked_whole("workers", workers)
+        run = Run(workers=threads, progress=progress or unreported)
         if format in ARMA_FORMATS:
             from arm.io.writing.arma import write_arma
 
-            write_arma(
-                path, [self.rules.table if self.rules else self.sets], self.origin, format, progress or unreported
-            )
+            write_arma(path, [self.rules.table if self.rules else self.sets], self.origin, format, run.progress)
         else:
             writer = getattr(import_module(f"arm.io.writing.{_WRITERS[format]}"), f"write_{format}")
             with replacing(path) as file:
-                writer(self, file, progress or unreported)
+                writer(self, file, run)
 
 
 def chosen_format(path: Path, format: str | None) -> str:

@@ -1,34 +1,59 @@
 """Parquet: ordinary columns for other programs, and in the metadata all that `arm.load` needs besides."""
 
 import json
+from base64 import b64encode
+from io import BytesIO
 from typing import Any, BinaryIO
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from arm.io.writing import arrow, labels
-from arm.io.writing.listing import Listing
+from arm.io.writing.listing import Found, Listing
 from arm.io.writing.threads import ahead
-from arm.query import Progress
+from arm.query import Query, Run
 
-KEY = b"arm"
+KEY, WITNESS_KEY = b"arm", b"arm.witnesses"
 FORMAT_VERSION = 1
 RULE_COUNTS = ("count", "antecedent_count", "consequent_count")
+OTHER_COUNTS = tuple(f"other_{name}" for name in RULE_COUNTS)
 
 _ROW_GROUP = 1 << 18
 
 
-def write_parquet(listing: Listing, file: BinaryIO, progress: Progress) -> None:
+def write_parquet(listing: Listing, file: BinaryIO, run: Run) -> None:
     """Write a result. Rules get the counts of both sides as well, from which every measure follows."""
-    facts = _facts(listing)
+    facts, rules = _facts(listing), listing.rules
     names = arrow.label_array(labels.decoded(facts["labels"]))
+    metadata = {KEY: json.dumps(facts).encode()}
+    if rules and rules.witnesses and not _complete(rules, listing.origin.query) and (witnesses := rules.witnesses()):
+        inner = BytesIO()
+        _write(Listing.of_itemsets(witnesses, listing.origin), inner, names, {}, run)
+        metadata[WITNESS_KEY] = b64encode(inner.getbuffer())
+    _write(listing, file, names, metadata, run)
 
-    def group(part: slice) -> Any:
+
+def _complete(rules: Found, query: Query) -> bool:
+    """Tell whether no rule was left out, so that the rules are their own witnesses."""
+    if not query.keeps_subsets or len(rules.table) != rules.amount:
+        return False
+    itemsets, antecedents, _ = rules.table.arrays()
+    return bool(np.diff(np.sort(itemsets.astype(np.int64) << 32 | antecedents)).all())  # a repeat would hide a gap
+
+
+def _write(listing: Listing, file: BinaryIO, names: pa.Array, metadata: dict[bytes, bytes], run: Run) -> None:
+    counted: list[tuple[str, Any, Any]] = []
+    if rules := listing.rules:
+        counted += zip(RULE_COUNTS, [listing.sets.arrays()[2]] * 3, rules.table.arrays(), strict=True)
+        if rules.other:
+            counted += zip(OTHER_COUNTS, [rules.other[0]] * 3, rules.table.arrays(), strict=True)
+
+    def group(part: slice) -> pa.Table:
         table = arrow.table(listing, part, names)
-        if listing.rules:
-            counts = listing.sets.arrays()[2]
-            for name, rows in zip(RULE_COUNTS, listing.rules.table.arrays(), strict=True):
-                if name not in table.column_names:
-                    table = table.append_column(name, arrow.number_array(counts[rows[part]]))
+        for name, counts, rows in counted:
+            if name not in table.column_names:
+                table = table.append_column(name, arrow.number_array(counts[rows[part]]))
         return table
 
     schema = group(slice(0)).schema
@@ -36,9 +61,9 @@ def write_parquet(listing: Listing, file: BinaryIO, progress: Progress) -> None:
     # Without Arrow's own schema, other programs see lists of plain values, and not of dictionary codes.
     settings = {"store_schema": False, "write_statistics": numeric, "write_page_checksum": True}
     with pq.ParquetWriter(file, schema, **settings) as writer:
-        for table in ahead(group, listing.parts(_ROW_GROUP, progress)):
+        for table in ahead(group, listing.parts(_ROW_GROUP, run.progress), run.workers):
             writer.write_table(table)
-        writer.add_key_value_metadata({KEY: json.dumps(facts)})
+        writer.add_key_value_metadata(metadata)
 
 
 def _facts(listing: Listing) -> dict[str, Any]:
@@ -52,7 +77,7 @@ def _facts(listing: Listing) -> dict[str, Any]:
         "reading": origin.reading._asdict(),
         "labels": labels.encoded(origin.labels),
     }
-    if listing.rules:
-        _, query, facts["rules_found"] = listing.rules
-        facts["rule_query"] = query._asdict() | {"consequent": sorted(query.consequent or ()) or None}
+    if rules := listing.rules:
+        facts["rule_query"] = rules.query._asdict() | {"consequent": sorted(rules.query.consequent or ()) or None}
+        facts |= {"rules_found": rules.amount, "other_baskets": rules.other and rules.other[1]}
     return facts

@@ -2,6 +2,7 @@
 
 import json
 import os
+from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -15,25 +16,26 @@ from arm.baskets import Origin, Reading
 from arm.errors import ReadError
 from arm.io.writing import arrow, labels
 from arm.io.writing.listing import Found
-from arm.io.writing.parquet import FORMAT_VERSION, KEY, RULE_COUNTS
+from arm.io.writing.parquet import FORMAT_VERSION, KEY, OTHER_COUNTS, RULE_COUNTS, WITNESS_KEY
 from arm.io.writing.threads import ahead
 from arm.ordering import ordered
 from arm.query import Query, RuleQuery
+from arm.ragged import offsets_of
 from arm.tables import ItemsetTable, Rows, RuleTable
 
-_COLUMNS = {"itemsets": (("itemset",), ("count",)), "rules": (("antecedent", "consequent"), RULE_COUNTS)}
-_LONGEST_METADATA = 2**31 - 1
-
+_SIDES = {"itemsets": ("itemset",), "rules": ("antecedent", "consequent")}
+_SETTINGS = {"thrift_string_size_limit": 2**31 - 1, "page_checksum_verification": True}
 
 _Group = tuple[list[Rows], list[Any]]
 """The columns of items and the columns of counts of one row group."""
 
 
 class _Sets(NamedTuple):
-    """Itemsets, each as the bytes of its ids, which Arrow can hash; and their counts."""
+    """Itemsets, each as the bytes of its ids, which Arrow can hash; their counts; and those in other baskets."""
 
     keys: pa.Array
     counts: Any
+    others: Any
 
 
 def is_saved(path: str) -> bool:
@@ -45,7 +47,7 @@ def is_saved(path: str) -> bool:
         return False
 
 
-def load(path: str) -> tuple[ItemsetTable | Found, Origin]:
+def load(path: str, workers: int) -> tuple[ItemsetTable | Found, Origin]:
     """Read a result, checking that it is still as it was written."""
     with _opened(path) as file:
         facts = _facts(path, file)
@@ -53,27 +55,55 @@ def load(path: str) -> tuple[ItemsetTable | Found, Origin]:
         origin = Origin(tuple(labels.decoded(facts["labels"])), facts["baskets"], Query(**facts["query"]), reading)
         if file.metadata.num_rows != facts["rows"]:
             raise ValueError(f"it has {file.metadata.num_rows:,} of its {facts['rows']:,} rows")
-        groups = _groups(file, *_COLUMNS[facts["kind"]], origin)
         if facts["kind"] == "itemsets":
-            parts = [_Sets(_as_bytes(rows), counts) for (rows,), (counts,) in groups]
-            return _table(_joined(parts)), origin
-        query = RuleQuery(**facts["rule_query"])
-        query = query._replace(consequent=query.consequent and frozenset(query.consequent))
-        return Found(_rule_table(groups), query, facts["rules_found"]), origin
+            return _table(_itemsets(file, origin)), origin
+        return _rules(file, facts, origin, workers), origin
+
+
+def _itemsets(file: pq.ParquetFile, origin: Origin) -> _Sets:
+    groups = _groups(file, _SIDES["itemsets"], {"count": range(1, origin.total + 1)}, origin)
+    return _joined([_Sets(_as_bytes(rows), counts, 0 * counts) for (rows,), (counts,) in groups])
+
+
+def _rules(file: pq.ParquetFile, facts: Any, origin: Origin, workers: int) -> Found:
+    """Gather the distinct itemsets and sides, in each group and then among groups, and point each rule at its own."""
+    query, other_total = RuleQuery(**facts["rule_query"]), facts["other_baskets"]
+    columns = dict.fromkeys(RULE_COUNTS, range(1, origin.total + 1))
+    if other_total is not None:
+        columns |= dict.fromkeys(OTHER_COUNTS, range(other_total + 1))
+    witnesses = _joined([])
+    if inner := file.metadata.metadata.get(WITNESS_KEY):
+        witnesses = _itemsets(pq.ParquetFile(pa.BufferReader(b64decode(inner)), **_SETTINGS), origin)
+
+    def gathered(group: _Group) -> tuple[_Sets, Any]:
+        sides, counts = group
+        keys, others = map(_as_bytes, [_united(*sides), *sides]), counts[3:] or [0 * counts[0]] * 3
+        return _distinct(_joined(list(map(_Sets, keys, counts, others))))
+
+    parts = list(ahead(gathered, _groups(file, _SIDES["rules"], columns, origin), workers))
+    distinct, codes = _distinct(_joined([witnesses, *(sets for sets, _ in parts)]))
+    table = _table(distinct)
+    places = _numpy(pc.index_in(distinct.keys, value_set=_as_bytes(table.rows)), np.int32)
+    rules, start = [np.empty((3, 0), np.int32)], len(witnesses.keys)
+    for sets, local in parts:
+        rules.append(places[codes[start:][local]].reshape(3, -1))
+        start += len(sets.keys)
+    other = None if other_total is None else (distinct.others[np.argsort(places)], other_total)
+    query = query._replace(consequent=query.consequent and frozenset(query.consequent))
+    return Found(RuleTable(table, *np.hstack(rules)), query, facts["rules_found"], other)
 
 
 @contextmanager
 def _opened(path: str) -> Iterator[pq.ParquetFile]:
     # Items that are text come as codes, which spares making and hashing a string for each.
-    coded = [f"{side}.list.element" for sides, _ in _COLUMNS.values() for side in sides]
-    settings = {"thrift_string_size_limit": _LONGEST_METADATA, "page_checksum_verification": True}
+    coded = [f"{side}.list.element" for sides in _SIDES.values() for side in sides]
     try:
         with open(os.path.expanduser(path), "rb") as source:
             if source.read(4) != b"PAR1":
                 raise _foreign(path)
-            metadata = pq.ParquetFile(source, **settings).metadata
+            metadata = pq.ParquetFile(source, **_SETTINGS).metadata
             coded = [column.path for column in metadata.schema if column.path in coded]
-            yield pq.ParquetFile(source, metadata=metadata, read_dictionary=coded, **settings)
+            yield pq.ParquetFile(source, metadata=metadata, read_dictionary=coded, **_SETTINGS)
     except (OSError, pa.ArrowException, ValueError, LookupError, TypeError, AttributeError) as error:
         if isinstance(error, OSError) and error.errno:
             raise ReadError(f"Cannot read {path}: {os.strerror(error.errno)}. Check the path.") from error
@@ -94,7 +124,7 @@ def _facts(path: str, file: pq.ParquetFile) -> Any:
             f"{path} has format version {facts['format_version']}, and this arm reads version {FORMAT_VERSION}. "
             "Upgrade arm."
         )
-    if facts["kind"] not in _COLUMNS:
+    if facts["kind"] not in _SIDES:
         raise ReadError(f"{path} holds {facts['kind']}. Only itemsets and rules can be loaded.")
     return facts
 
@@ -105,7 +135,8 @@ def _numpy(array: pa.Array, dtype: Any) -> Any:
     return np.from_dlpack(array).astype(dtype, copy=False)
 
 
-def _groups(file: pq.ParquetFile, sides: Sequence[str], counts: Sequence[str], origin: Origin) -> Iterator[_Group]:
+def _groups(file: pq.ParquetFile, sides: Sequence[str], counts: dict[str, range], origin: Origin) -> Iterator[_Group]:
+    """Read columns of items, and columns of counts that must lie in the given ranges."""
     names = arrow.label_array(origin.labels)
 
     def ids(values: pa.Array) -> pa.Array:
@@ -114,14 +145,15 @@ def _groups(file: pq.ParquetFile, sides: Sequence[str], counts: Sequence[str], o
         return pc.index_in(values.cast(names.type), value_set=names)
 
     def rows(lists: pa.Array) -> Rows:
-        offsets = np.cumsum(np.append(0, _numpy(lists.value_lengths(), np.int64)))
+        offsets = offsets_of(_numpy(lists.value_lengths(), np.int64))
         return _checked(offsets, _numpy(ids(lists.flatten()), np.int32))
 
     for group in range(file.num_row_groups):
         for batch in filter(len, file.read_row_group(group, [*sides, *counts]).to_batches()):
             numbers = [_numpy(batch.column(name), np.int64) for name in counts]
-            if not all(0 < column.min() <= column.max() <= origin.total for column in numbers):
-                raise ValueError("a count is out of range")
+            for column, allowed in zip(numbers, counts.values(), strict=True):
+                if column.min() < allowed.start or column.max() >= allowed.stop:
+                    raise ValueError("a count is out of range")
             yield [rows(batch.column(name)) for name in sides], numbers
 
 
@@ -142,35 +174,18 @@ def _united(antecedents: Rows, consequents: Rows) -> Rows:
     return _checked(sides[0][0] + sides[1][0], keyed.astype(np.int32))
 
 
-def _rule_table(groups: Iterator[_Group]) -> RuleTable:
-    """Gather the distinct itemsets and sides, in each group and then among groups, and point each rule at its own."""
-
-    def gathered(group: _Group) -> tuple[_Sets, Any]:
-        sides, counts = group
-        return _distinct(_joined(list(map(_Sets, map(_as_bytes, [_united(*sides), *sides]), counts))))
-
-    parts = list(ahead(gathered, groups))
-    distinct, codes = _distinct(_joined([sets for sets, _ in parts]))
-    table = _table(distinct)
-    places = _numpy(pc.index_in(distinct.keys, value_set=_as_bytes(table.rows)), np.int32)[codes]
-    columns, start = [np.empty((3, 0), np.int32)], 0
-    for sets, local in parts:
-        columns.append(places[start:][local].reshape(3, -1))
-        start += len(sets.keys)
-    return RuleTable(table, *np.hstack(columns))
-
-
 def _joined(parts: Sequence[_Sets]) -> _Sets:
-    keys = pa.concat_arrays([_as_bytes(Rows.of([])), *(part.keys for part in parts)])
-    return _Sets(keys, np.concatenate([np.empty(0, np.int64), *(part.counts for part in parts)]))
+    nothing = _Sets(_as_bytes(Rows.of([])), np.empty(0, np.int64), np.empty(0, np.int64))
+    keys, counts, others = zip(nothing, *parts, strict=True)
+    return _Sets(pa.concat_arrays(keys), np.concatenate(counts), np.concatenate(others))
 
 
 def _distinct(sets: _Sets) -> tuple[_Sets, Any]:
-    """Return the distinct itemsets, and the place of each given one among them."""
+    """Return the distinct itemsets, each with its last counts, and the place of each given one among them."""
     encoded = sets.keys.dictionary_encode()
-    codes, counts = _numpy(encoded.indices, np.int32), np.empty(len(encoded.dictionary), np.int64)
-    counts[codes] = sets.counts
-    return _Sets(encoded.dictionary, counts), codes
+    codes, last = _numpy(encoded.indices, np.int32), np.empty(len(encoded.dictionary), np.intp)
+    last[codes] = np.arange(len(codes))
+    return _Sets(encoded.dictionary, sets.counts[last], sets.others[last]), codes
 
 
 def _table(sets: _Sets) -> ItemsetTable:

@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from arm.query import cores
-
 _Input = TypeVar("_Input")
 _Result = TypeVar("_Result")
 
 _MOST_THREADS = 4  # these already spell faster than a disk takes the bytes
 
 
-def ahead(task: Callable[[_Input], _Result], inputs: Iterable[_Input]) -> Iterator[_Result]:
+def ahead(task: Callable[[_Input], _Result], inputs: Iterable[_Input], workers: int) -> Iterator[_Result]:
     """Give the task's result for each input, in order, holding only a few results at a time."""
-    threads = min(cores(), _MOST_THREADS)
+    if workers == 1:
+        yield from map(task, inputs)
+        return
+    threads = min(workers, _MOST_THREADS)
     pending: deque[Future[_Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for each in inputs:

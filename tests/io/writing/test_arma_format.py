@@ -54,7 +54,16 @@ def test_both_paths_write_the_same_rows_and_a_csv_reader_gets_the_items_back(wri
     for rule in rules:
         expected.append(["R", f"{rule.support:.4f}", f"{rule.confidence:.4f}", *rule.antecedent, spelling[1]])
         expected[-1] += rule.consequent
-    assert list(csv.reader(io.StringIO(plain, newline=""), skipinitialspace=True)) == expected
+    rows = csv.reader(io.StringIO(plain, newline=""), skipinitialspace=True)
+    assert [[cell.removeprefix(" ") for cell in row] for row in rows] == expected
+
+
+def test_a_spreadsheet_runs_no_name_and_plain_names_are_untouched(written):
+    names = ["+x", "-1", "-2+3", "=1+1", "=SUM(1,2)", "@a"]
+    itemsets = arm.mine([names], 1, min_length=len(names))
+    spaced, compact = (written([itemsets.table], itemsets.origin, False, name) for name in ("arma", "arma-compact"))
+    assert spaced == 'S, 1.0000, +x, -1, -2+3, =1+1, "=SUM(1,2)", @a\n'
+    assert next(csv.reader([compact]))[2:] == ["+x", "-1", " -2+3", " =1+1", " =SUM(1,2)", " @a"]
 
 
 @pytest.mark.parametrize("total", [32, 160, 20_000, 99_999])

@@ -51,6 +51,31 @@ def test_loaded_rules_are_equal_in_order_and_in_every_measure(reloaded, baskets)
     assert loaded.recommend(baskets[-1]) == rules.recommend(baskets[-1])
 
 
+SHAPES = [{}, {"only": "closed"}, {"only": "maximal"}, {"min_length": 3}, {"top": 20}]
+
+
+@given(baskets, st.sampled_from(SHAPES), st.integers(1, 4), st.sampled_from([0.01, 0.9]))
+def test_loaded_rules_are_judged_as_the_saved_ones_were(reloaded, baskets, shape, step, alpha):
+    rules = arm.mine(baskets * 3, 0.1, **shape).rules(0.3)[::-step]
+    loaded = reloaded(rules)
+    for saved, opened in ((rules, loaded), (rules[::2], reloaded(loaded[::2]))):
+        assert list(opened.non_redundant()) == list(saved.non_redundant())
+        assert list(opened.productive(alpha)) == list(saved.productive(alpha))
+        assert opened.worth_reading()[1:] == saved.worth_reading()[1:]
+
+
+def test_a_repeated_rule_does_not_pass_for_the_simpler_one_that_it_replaced(reloaded):
+    rules = arm.mine(BASKETS, 0.2).rules(0.3)
+    redundant = [rule[:2] for rule in rules].index((("jam", "milk"), ("tea",)))
+    assert not reloaded(rules[[redundant] * len(rules)]).non_redundant()
+
+
+@given(baskets, baskets)
+def test_an_evaluation_is_loaded_with_its_rules(reloaded, baskets, later):
+    rules = arm.mine(baskets, 0.2).rules(0.3).evaluate([*later, baskets[0]])[::2]
+    pd.testing.assert_frame_equal(reloaded(rules).to_pandas("all"), rules.to_pandas("all"), check_exact=True)
+
+
 @pytest.mark.parametrize("shape", [{"only": "maximal"}, {"min_length": 2}, {"min_length": 2, "only": "closed"}])
 def test_itemsets_without_their_subsets_refuse_rules_but_their_rules_load(reloaded, shape):
     itemsets = arm.mine(BASKETS, 0.2, **shape)
