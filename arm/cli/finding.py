@@ -28,6 +28,8 @@ class Finding:
     """One run of a command. `baskets` is set where they were read whole."""
 
     def __init__(self, arguments: argparse.Namespace, progress: Progress) -> None:
+        for name, value in flags.given(arguments, ("min_support", "min_confidence")).items():
+            checked_share(flags.spelled(name), value, zero=name == "min_confidence")
         self.arguments = arguments
         self.progress = progress
         self.saved = load(arguments.files[0], workers=arguments.workers) if sources.is_saved(arguments.files) else None
@@ -77,8 +79,6 @@ class Finding:
     def _check_rule_flags(self) -> None:
         """Refuse before the mining what would otherwise fail, or do nothing, after it."""
         arguments = self.arguments
-        if arguments.min_confidence is not None:
-            checked_share("--min-confidence", arguments.min_confidence, zero=True)
         needs = {name: "--evaluate FILE" for name in BOUNDS if OTHER in name and not self.evaluated}
         if not self._given("evaluate", "carts"):
             needs |= dict.fromkeys(flags.OTHER_READING, "--evaluate FILE or --carts FILE")

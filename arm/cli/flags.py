@@ -44,6 +44,8 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         if unknown := re.match(r"unrecognized arguments:.*? (--[^\s=]+)", message):
             message = f"There is no flag {unknown[1]}.{suggestion(unknown[1], self._option_string_actions)}"
+        elif message.endswith("required: FILE"):  # a flag that takes several values may have taken it
+            message = "Name the FILE to read, before any flag."
         else:
             message = f"{message[0].upper()}{message[1:].rstrip('.')}."
         raise OptionError(f"{message} See: {self.prog} --help")
@@ -66,7 +68,7 @@ def add_reading(parser: argparse.ArgumentParser, *, other: bool = False) -> None
 def add_limits(add: Callable[..., Any]) -> None:
     """Add the flags that bound a job, given the `add_argument` of a parser or of a group."""
     add("--memory", metavar="SIZE", help=MEMORY)
-    add("--abort-above", metavar="N", type=whole, help="stop past N itemsets or rules (default: 20,000,000)")
+    add("--abort-above", metavar="N", type=positive, help="stop past N itemsets or rules (default: 20,000,000)")
 
 
 def given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
@@ -89,7 +91,7 @@ def share(text: str) -> float:
         # Shifting the exponent gives the very float of the decimal fraction. Dividing by 100 can miss it, and a tie.
         return float(text.rstrip()[:-1].rstrip() + "e-2" if text.rstrip().endswith("%") else text)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a share. Write it as 0.02 or as 2%") from None
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number. Write it as 0.02 or as 2%") from None
 
 
 def whole(text: str) -> int:
@@ -102,3 +104,10 @@ def whole(text: str) -> int:
     if not match:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
     return int(match[1].replace(",", "") + "0" * int(match[2] or 0))
+
+
+def positive(text: str) -> int:
+    """Read a whole number of at least 1."""
+    if (number := whole(text)) < 1:
+        raise argparse.ArgumentTypeError(f"it must be at least 1, not {number}")
+    return number

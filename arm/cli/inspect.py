@@ -19,7 +19,6 @@ from arm.errors import Error, LimitError, OptionError
 from arm.io.writing.names import shown, visible
 from arm.io.writing.preview import counted, headline
 from arm.query import Progress
-from arm.thresholds import checked_whole
 
 _MOST_ITEMSETS = 1_000_000
 
@@ -31,7 +30,6 @@ class _OutOfTime(Error):
 def inspect(argv: Sequence[str]) -> int:
     """Describe baskets, or a saved result."""
     arguments = _parser().parse_args(argv)
-    checked_whole("--show", arguments.show)
     if not arguments.seconds > 0:
         raise OptionError(f"--seconds must be above 0, not {arguments.seconds:g}.")
     if sources.is_saved(arguments.files):
@@ -76,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help=flags.FILES)
-    add("--show", type=flags.whole, default=10, metavar="N", help="the number of top items (default: 10)")
+    add("--show", type=flags.positive, default=10, metavar="N", help="the number of top items (default: 10)")
     add("--seconds", type=float, default=2.0, metavar="S", help="the time for the ladder (default: 2)")
     add("--memory", metavar="SIZE", help=flags.MEMORY)
     flags.add_reading(parser)
@@ -123,19 +121,11 @@ def _ladder(baskets: Baskets, seconds: float, progress: Progress) -> tuple[dict[
         if not sizes:
             rows.clear()  # of the supports that give nothing, the lowest says it all
         amount = sum(sizes.values())
-        rows.append(
-            (
-                f"{support:.12f}".rstrip("0").rstrip("."),
-                min_count,
-                amount,
-                amount - sizes.get(1, 0),
-                max(sizes, default=0),
-            )
-        )
+        decimal = f"{support:.12f}".rstrip("0").rstrip(".")
+        rows.append((decimal, min_count, amount, amount - sizes.get(1, 0), max(sizes, default=0)))
     names = ("support", "count", "itemsets", "of two or more", "longest")
-    return {
-        name: [row[column] for row in rows] for column, name in enumerate(names)
-    }, "Itemsets at each support." + ending
+    columns = {name: [row[column] for row in rows] for column, name in enumerate(names)}
+    return columns, "Itemsets at each support." + ending
 
 
 def _check_time(deadline: float, plain: bool, *progress: Any) -> None:
@@ -151,6 +141,7 @@ def _describe_saved(path: str) -> None:
     if isinstance(result, Rules):
         holds = f"{counted(len(result), 'rule')}, of {result.found:,} found in {counted(origin.total, 'basket')}"
         wanted = shown(origin.labels[item] for item in sorted(result.query.consequent or ()))
+        holds += f", and evaluated in {result.other.total:,} more" if result.other else ""
         asked |= result.query._asdict() | {"consequent": wanted or None}
     else:
         holds = headline(len(result), origin)

@@ -23,15 +23,20 @@ def add_mining(parser: argparse.ArgumentParser, *, rules: bool) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help=flags.FILES)
     add = parser.add_argument_group("what to find (given no threshold, one is chosen)").add_argument
     add("--min-support", type=flags.share, metavar="SHARE", help="the least share of baskets: 0.02 or 2%%")
-    add("--min-count", type=flags.whole, metavar="N", help="the least number of baskets")
+    add("--min-count", type=flags.positive, metavar="N", help="the least number of baskets")
     if rules:
         usual = f"the least confidence (default: {parser.get_default('usual_confidence')})"
         add("--min-confidence", type=flags.share, metavar="SHARE", help=usual)
         add("--consequent", **flags.ITEMS, help="rules that lead to one of these items")
-        add("--max-consequent", type=flags.whole, metavar="N", help="the most items in a consequent")
-    add("--top-itemsets" if rules else "--top", type=flags.whole, metavar="N", help="only the N most frequent itemsets")
-    add("--min-length", type=flags.whole, metavar="N", help="the fewest items")
-    add("--max-length", type=flags.whole, metavar="N", help="the most items")
+        add("--max-consequent", type=flags.positive, metavar="N", help="the most items in a consequent")
+    add(
+        "--top-itemsets" if rules else "--top",
+        type=flags.positive,
+        metavar="N",
+        help="only the N most frequent itemsets",
+    )
+    add("--min-length", type=flags.positive, metavar="N", help="the fewest items")
+    add("--max-length", type=flags.positive, metavar="N", help="the most items")
     add("--only", choices=("closed", "maximal"), metavar="KIND", help="closed or maximal itemsets")
     if rules:
         _add_filters(parser)
@@ -52,7 +57,7 @@ def _add_filters(parser: argparse.ArgumentParser) -> None:
     add("--significant", action="store_true", help="drop rules that could be chance")
     add("--alpha", type=flags.share, metavar="SHARE", help="the risk that these two take (default: 0.01)")
     add("--correction", metavar="NAME", help="search (the default), bonferroni or none")
-    add("--tests", type=flags.whole, metavar="N", help="for bonferroni (default: the number of rules)")
+    add("--tests", type=flags.positive, metavar="N", help="for bonferroni (default: the number of rules)")
     add("--evaluate", nargs="+", metavar="FILE", help="count the same rules in other baskets")
 
 
@@ -62,9 +67,9 @@ def add_means(parser: argparse.ArgumentParser, *, rules: bool) -> None:
     add = parser.add_argument_group("how to find it (the answer is the same; see arm strategies)").add_argument
     for kind in ("miner", "generator", "counter", "partitioner", "executor", *(["finder"] if rules else [])):
         add(f"--{kind}", metavar="NAME", help=f"the {kind}: a name, or file.py:Class")
-    add("--partitions", type=flags.whole, metavar="N", help="the number of SON's partitions")
+    add("--partitions", type=flags.positive, metavar="N", help="the number of SON's partitions")
     add("--seed", type=flags.whole, metavar="N", help="the seed of the random partitioner")
     add("--master", metavar="URL", help="the Spark master, such as local[4]")
-    add("--workers", type=flags.whole, metavar="N", help="the cores to use (default: all)")
+    add("--workers", type=flags.positive, metavar="N", help="the cores to use (default: all)")
     flags.add_limits(add)
     add("--trace", action="store_const", const=Levels(), help="print Apriori's levels on standard error")

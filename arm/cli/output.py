@@ -11,7 +11,6 @@ from arm.dependencies import require
 from arm.errors import OptionError
 from arm.io.writing.files import is_stream
 from arm.io.writing.listing import chosen_format
-from arm.thresholds import checked_whole
 
 TABLE = "table"
 
@@ -22,13 +21,12 @@ def add_output(parser: argparse.ArgumentParser, formats: Sequence[str]) -> argpa
     add = group.add_argument
     add("-o", "--output", metavar="FILE", help="write every row: .csv, .jsonl, .parquet or .xlsx")
     add("--format", choices=(*formats, TABLE), metavar="NAME", help=", ".join((*formats, TABLE)))
-    add("--show", type=flags.whole, default=20, metavar="N", help="the rows of a table (default: 20)")
+    add("--show", type=flags.positive, default=20, metavar="N", help="the rows of a table (default: 20)")
     return group
 
 
 def destination(arguments: argparse.Namespace) -> tuple[str, str]:
     """Return the path and the format, having checked both before any work is done."""
-    checked_whole("--show", arguments.show)
     path, format = "-" if arguments.output is None else arguments.output, arguments.format
     at_terminal = path in ("-", "/dev/stdout") and sys.stdout.isatty()
     if format == TABLE or (format is None and arguments.output is None and at_terminal):

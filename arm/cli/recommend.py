@@ -12,7 +12,6 @@ from arm.errors import OptionError
 from arm.io.writing import Listing
 from arm.io.writing.listing import ARMA_FORMATS, FORMATS
 from arm.io.writing.preview import counted
-from arm.thresholds import checked_whole
 
 
 def recommend(argv: Sequence[str]) -> int:
@@ -31,7 +30,7 @@ def recommend(argv: Sequence[str]) -> int:
     add("--cart", **flags.ITEMS, help="the items of one cart, if not right after FILE")
     add("--carts", nargs="+", metavar="FILE", help="many carts, in any layout")
     add = output.add_output(parser, [format for format in FORMATS if format not in ARMA_FORMATS]).add_argument
-    add("--top", "-n", type=flags.whole, default=5, metavar="N", help="items for each cart (default: 5)")
+    add("--top", "-n", type=flags.positive, default=5, metavar="N", help="items for each cart (default: 5)")
     add("--sort", "--by", default="confidence", metavar="MEASURE", help="what to rank by (default: confidence)")
     add_means(parser, rules=True)
     arguments = parser.parse_intermixed_args(argv)
@@ -39,7 +38,6 @@ def recommend(argv: Sequence[str]) -> int:
         arguments.files, arguments.cart = arguments.files[:1], arguments.files[1:] or None
     if (arguments.cart is None) == (arguments.carts is None):
         raise OptionError("Give either one cart, as in `arm recommend FILE bread butter`, or many with --carts FILE.")
-    checked_whole("--top", arguments.top)
     path, format = output.destination(arguments)
     if format in ARMA_FORMATS:
         raise OptionError("The arma format has no row for a recommendation. Write .csv, .jsonl, .parquet or .xlsx.")

@@ -19,7 +19,6 @@ from arm.io.writing.arma import write_arma
 from arm.io.writing.listing import ARMA_FORMATS, FORMATS
 from arm.io.writing.preview import counted, headline
 from arm.query import Query
-from arm.thresholds import checked_whole
 
 _ORDERS = {
     "count": "the most frequent first",
@@ -57,7 +56,8 @@ def itemsets(argv: Sequence[str]) -> int:
             listing.write(path, format, progress, arguments.workers)
     output.confirm(counted(len(found), "itemset"), path)
     if not found:
-        terminal.say(f"{headline(0, found.origin)}. Lower --min-support{_or_lengths(found.origin.query)}.")
+        threshold = "--min-count" if arguments.min_count else "--min-support"
+        terminal.say(f"{headline(0, found.origin)}. Lower {threshold}{_or_lengths(found.origin.query)}.")
     elif format == output.TABLE:
         from arm.cli import tables
 
@@ -86,7 +86,7 @@ def rules(argv: Sequence[str]) -> int:
     )
     add = output.add_output(parser, FORMATS).add_argument
     add("--sort", "--by", metavar="MEASURE", help="order by a measure, best first")
-    add("--top", type=flags.whole, metavar="N", help="keep the N best, by --sort or else by lift")
+    add("--top", type=flags.positive, metavar="N", help="keep the N best, by --sort or else by lift")
     add(
         "--measures",
         nargs="+",
@@ -117,8 +117,6 @@ def rules(argv: Sequence[str]) -> int:
 
 def _order_and_measures(arguments: argparse.Namespace, evaluated: bool) -> tuple[str | None, list[str]]:
     """Check the names of measures before the mining. The one to sort by becomes a column."""
-    if arguments.top is not None:
-        checked_whole("--top", arguments.top)
     order = arguments.sort or ("lift" if arguments.top else None)
     order = order and measures.checked(order, evaluated=evaluated)
     names = [name for listed in arguments.measures for name in listed.split(",") if name]
@@ -138,7 +136,7 @@ def _show_rules(found: Rules, rows: int, order: str | None, names: Sequence[str]
     else:
         first, marks, _, caption = found.worth_reading(rows)
     if found.other:
-        caption += f' "Other" is counted in the {counted(found.other.total, "basket")} of --evaluate.'
+        caption += f' "Other" is counted in the {counted(found.other.total, "basket")} of the evaluation.'
     tables.show(first.listing(names).columns(), caption, marks)
 
 
@@ -189,6 +187,8 @@ def report(argv: Sequence[str]) -> int:
     add_means(parser, rules=True)
     arguments = parser.parse_args(argv)
     check_output(arguments.output, sources.inputs(arguments))
+    if arguments.output.lower().endswith(tuple(f".{ending}" for ending in (*FORMATS, "pdf"))):
+        raise OptionError(f"A report is a web page, so end {arguments.output} in .html. For a table, use: arm rules -o")
     from arm.report import write
 
     with terminal.progress() as progress:

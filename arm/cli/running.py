@@ -24,8 +24,7 @@ def guarded(command: Command) -> Callable[..., int]:
 
     @wraps(command)
     def main(argv: Sequence[str] | None = None) -> int:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot spell is no error
+        _prepare_streams()
         try:
             with _unwinding_on_sigterm():
                 status = command(argv)
@@ -42,19 +41,27 @@ def guarded(command: Command) -> Callable[..., int]:
             return 130
         except OSError as error:
             if isinstance(error, BrokenPipeError) and _reader_has_left():
-                silence(sys.stdout)
                 return 0
-            say(f"Cannot go on: {error}.")
+            say(f"Cannot go on: {error.strerror if error.errno and not error.filename else error}.")
+            return 2
+        finally:
             try:
                 sys.stdout.flush()
             except OSError:
                 silence(sys.stdout)
-            return 2
-        finally:
             if argv is None:  # the process ends here, so spare it a last search of every object for cycles
                 gc.freeze()
 
     return main
+
+
+def _prepare_streams() -> None:
+    """Stand in for a stream that the shell has closed: results then fail to be written, and notices are dropped."""
+    for name, mode in (("stdout", os.O_RDONLY), ("stderr", os.O_WRONLY)):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, mode), "w"))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot spell is no error
 
 
 def _reader_has_left() -> bool:
@@ -84,9 +91,9 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 def check_output(output: str, inputs: Sequence[str]) -> None:
     """Refuse, before any work is done, an output that cannot be written or that is one of the inputs."""
     check_writable(output)
-    target = os.path.expanduser(output)
+    target = 1 if output == "-" else os.path.expanduser(output)
     for source in inputs if os.path.isfile(target) else ():
         with suppress(OSError):  # the reader explains an input that is not there
-            read = os.fstat(0) if source == "-" else os.stat(os.path.expanduser(source))
-            if os.path.samestat(read, os.stat(target)):
-                raise OptionError(f"The output {output} is the input file, which would be lost. Choose another name.")
+            if os.path.samefile(0 if source == "-" else os.path.expanduser(source), target):
+                place = "Standard output" if output == "-" else f"The output {output}"
+                raise OptionError(f"{place} is the input file, which would be lost. Choose another name.")

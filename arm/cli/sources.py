@@ -8,7 +8,7 @@ from typing import Any
 from arm.api.read import read as read_baskets
 from arm.baskets import Baskets, Reading
 from arm.cli import flags
-from arm.cli.terminal import hanging, say
+from arm.cli.terminal import say
 from arm.dependencies import installed
 from arm.errors import Error, OptionError
 from arm.io import reading
@@ -50,13 +50,19 @@ def read(files: Sequence[str], keywords: dict[str, Any]) -> Baskets:
 def read_other(files: Sequence[str], arguments: argparse.Namespace) -> Baskets:
     """Read a second input by its own flags or, given none, by those of the first. Items are named alike in both."""
     own = {name.removeprefix("other_"): value for name, value in flags.given(arguments, flags.OTHER_READING).items()}
+    shared = flags.given(arguments, flags.NAMING if own else flags.READING)
+    if is_saved(arguments.files):  # so there is no other input for the flags to be meant for
+        return read(files, own | shared)
+    hint = "To read it in its own way, start its flags with --other-, as in --other-layout basket."
     try:
-        return read(files, own | flags.given(arguments, flags.NAMING if own else flags.READING))
+        baskets = read(files, own | shared)
     except Error as error:
-        if all(map(os.path.exists, files)):
-            hint = "To read this file in its own way, start its flags with --other-, as in --other-layout basket."
-            raise OptionError(f"{error}\n{hint}") from error
-        raise
+        if is_saved(files) or not all(map(os.path.exists, files)):
+            raise
+        raise OptionError(f"{error}\n{hint}") from error
+    if inherited := ", ".join(flags.spelled(name) for name in shared if name not in flags.NAMING):
+        say(f"That file took {inherited} from the first. {hint}")
+    return baskets
 
 
 def budget(arguments: argparse.Namespace) -> Budget | None:
@@ -77,4 +83,4 @@ def parts(arguments: argparse.Namespace) -> Generator[Baskets, None, None]:
 def announce(how: Reading) -> None:
     """Say how the input was read, and anything about it that deserves a second look."""
     for line in filter(None, (how.summary, *how.notices)):
-        say(hanging("", visible(line), stderr=True))
+        say(visible(line))

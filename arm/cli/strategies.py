@@ -38,7 +38,9 @@ def check(argv: Sequence[str]) -> int:
         epilog="examples:\n  arm check hash-tree\n  arm check my_counter.py:MyCounter --examples 500",
     )
     parser.add_argument("names", nargs="+", metavar="NAME", help="a strategy's name, or file.py:Class")
-    parser.add_argument("--examples", type=flags.whole, metavar="N", help="inputs to try for each check (default: 100)")
+    parser.add_argument(
+        "--examples", type=flags.positive, metavar="N", help="inputs to try for each check (default: 100)"
+    )
     parser.add_argument("--seed", type=flags.whole, metavar="N", help="another seed tries other inputs")
     arguments = parser.parse_args(argv)
     chosen = [registry.get(name) for name in arguments.names]

@@ -19,8 +19,13 @@ _PATIENCE = 0.7  # seconds before a bar appears, so that a quick job never impor
 
 def say(message: str) -> None:
     """Print a notice on standard error."""
+    # What is indented or installs a package is there to be copied, so it stays on one line.
+    lines = [
+        line if line.startswith(" ") or "pip install" in line else hanging("", line, sys.stderr)
+        for line in map(visible, message.split("\n"))
+    ]
     try:
-        print("\n".join(map(visible, message.split("\n"))), file=sys.stderr, flush=True)
+        print(*lines, sep="\n", file=sys.stderr, flush=True)
     except OSError:  # that no one reads the notices is no reason to leave a file unwritten
         silence(sys.stderr)
 
@@ -30,9 +35,9 @@ def silence(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def hanging(label: str, text: str, *, stderr: bool = False) -> str:
+def hanging(label: str, text: str, stream: TextIO | None = None) -> str:
     """Put text after a label. For a terminal, wrap it between words and under itself."""
-    if not (sys.stderr if stderr else sys.stdout).isatty():
+    if not (stream or sys.stdout).isatty():
         return label + text
     from shutil import get_terminal_size
     from textwrap import fill

@@ -251,3 +251,33 @@ def test_finding_nothing_is_a_success_with_a_header_and_a_hint(run, shop):
     for words, hint in (("--min-support 1", "Lower --min-support"), ("--min-lift 99", "passes the filters")):
         outcome = run("rules", "shop.csv", *words.split())
         assert outcome[:2] == (0, "antecedent,consequent,count,support,confidence,lift\n") and hint in outcome.err
+
+
+def test_a_second_file_takes_the_reading_flags_of_the_first_unless_it_has_its_own(run, shop, tmp_path):
+    (tmp_path / "carts.csv").write_text("tea;jam\nchips;rice\n")
+    words = "recommend", "shop.csv", "--layout", "id-basket", "--drop", "rice", "--carts", "carts.csv", "--top", 1
+    assert "took --layout from the first" in run(*words).err
+    offers = run(*words, "--other-layout", "basket", "--other-sep", ";").rows
+    assert [(row["cart"], row["item"]) for row in offers] == [("jam, tea", "milk"), ("chips", "salsa")]
+
+
+def test_a_saved_evaluation_can_be_filtered_and_sorted_by(run, shop):
+    flags = "--min-support", 0.1, "--min-other-lift", 2, "--sort", "other_count"
+    run("rules", "shop.csv", "--min-support", 0.05, "--evaluate", "shop.csv", "-o", "rules.parquet")
+    saved, mined = run("rules", "rules.parquet", *flags), run("rules", "shop.csv", "--evaluate", "shop.csv", *flags)
+    assert saved.rows and saved.rows == mined.rows
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("rules missing.csv --workers 0", "--workers: it must be at least 1"),
+        ("rules missing.csv --min-support 2", "--min-support must be"),
+        ("rules --drop jam missing.csv", "before any flag"),
+        ("rules shop.csv --other-layout basket", "goes with --evaluate"),
+        ("report shop.csv -o rules.csv", "in .html"),
+    ],
+)
+def test_a_wrong_flag_is_named_before_any_reading(run, shop, words, message):
+    outcome = run(*words.split())
+    assert outcome.status == 2 and message in outcome.err and "Read" not in outcome.err

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shlex
 import signal
 import subprocess
 import sys
@@ -73,6 +74,22 @@ def test_a_file_is_written_though_no_one_reads_the_notices(tmp_path, shop):
     subprocess.run([*ARM, "rules", "shop.csv", "-o", "out.arma"], cwd=tmp_path, stderr=writer, check=True)
     os.close(writer)
     assert (tmp_path / "out.arma").stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("ending", "status", "message"),
+    [
+        (">> shop.csv", 2, "is the input file"),
+        ("--format arma >&-", 2, "Cannot write standard output"),
+        ("-o out.arma >&- 2>&-", 0, ""),
+    ],
+)
+def test_odd_redirections_end_cleanly_and_spare_the_input(tmp_path, shop, ending, status, message):
+    before = (tmp_path / "shop.csv").read_bytes()
+    line = f"{shlex.join(ARM)} itemsets shop.csv --top 3 {ending}"
+    done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == status and message in done.stderr and "Traceback" not in done.stderr
+    assert (tmp_path / "shop.csv").read_bytes() == before
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -44,6 +44,8 @@ def headline(amount: int, origin: Origin) -> str:
     query = origin.query
     found = counted(amount, f"{query.only} itemset" if query.only else "itemset")
     least = f" at support >= {query.min_support:.4g} (count {query.min_count(origin.total):,})"
+    if query.min_support > 1:
+        least = ", which are fewer than the minimum count"
     return f"{found} in {counted(origin.total, 'basket')}{least if query.min_support else ''}"
 
 
