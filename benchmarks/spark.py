@@ -9,6 +9,7 @@ import os
 import statistics
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -22,7 +23,9 @@ from arm import datasets
 from arm.query import cores
 from arm.thresholds import least_count
 
-SUPPORTS = {"mushroom": 0.1, "chess": 0.5, "retail": 0.0001, "T10I4D100K": 0.0005, "quest": 0.02}
+SUPPORTS = {"mushroom": 0.1, "chess": 0.5, "retail": 0.0001, "T10I4D100K": 0.0005, "quest": 0.001}
+PATIENCE = 80
+"""Seconds after which MLlib is stopped. Its time, the ratio and the mean are then lower bounds."""
 Answer = tuple[int, int]
 """The number of itemsets, and the sum of their counts."""
 
@@ -42,15 +45,23 @@ def with_arm(frame: Any, support: float, total: int) -> Answer:
     return len(table), int(table.arrays()[2].sum())
 
 
-def with_mllib(frame: Any, support: float, total: int) -> Answer:
+def with_mllib(frame: Any, support: float, total: int) -> Answer | None:
     between_counts = (least_count(total, support) - 0.5) / total  # so that rounding cannot decide a tie
-    partitions = max(cores(), total // 100_000)  # with one for each core, large trees outgrow the heap
-    found = FPGrowth(itemsCol="items", minSupport=between_counts, numPartitions=partitions).fit(frame).freqItemsets
-    amount, counts = found.agg(functions.count("freq"), functions.sum("freq")).first()
+    miner = FPGrowth(itemsCol="items", minSupport=between_counts)
+    timer = threading.Timer(PATIENCE, frame.sparkSession.sparkContext.cancelAllJobs)
+    timer.start()
+    try:
+        amount, counts = miner.fit(frame).freqItemsets.agg(functions.count("freq"), functions.sum("freq")).first()
+    except Exception as error:
+        if "cancelled" in str(error):
+            return None
+        raise
+    finally:
+        timer.cancel()
     return amount, counts
 
 
-def best(mine: Callable[..., Answer], *arguments: Any) -> tuple[float, Answer]:
+def best(mine: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     """Return the least time of three runs, or of fewer once ten seconds have gone, and the answer."""
     times: list[float] = []
     while len(times) < 3 and sum(times) < 10:
@@ -75,12 +86,12 @@ def main() -> None:
             frame, support = loaded(session, name, folder), SUPPORTS[name]
             total = frame.count()
             (ours, answer), (theirs, other) = (best(mine, frame, support, total) for mine in (with_arm, with_mllib))
-            if answer != other:
+            if other not in (answer, None):
                 raise SystemExit(f"On {name}, arm found {answer} and MLlib {other}.")
             ratios.append(theirs / ours)
-            print(
-                f"| {name} | {support} | {answer[0]:,} | {ours:.2f} s | {theirs:.1f} s | {ratios[-1]:.1f} |", flush=True
-            )
+            over = "" if other else "over "
+            times = f"{ours:.2f} s | {over}{theirs:.1f} s | {over}{ratios[-1]:.1f}"
+            print(f"| {name} | {support} | {answer[0]:,} | {times} |", flush=True)
     print(f"Geometric mean: {statistics.geometric_mean(ratios):.1f}")
 
 

@@ -4,9 +4,12 @@ from array import array
 from collections import Counter
 from collections.abc import Mapping
 from heapq import nlargest
+from operator import lt
+from typing import Any
 
 from arm.baskets import Baskets, Label, Reading
 from arm.counts import item_counts
+from arm.encoding import from_codes
 from arm.query import Query
 from arm.regrouping import renumbered
 from arm.tables import Rows
@@ -32,6 +35,15 @@ class Census:
         self.counts.update(other.counts)
         self.reading = other.reading
 
+    def merge_case(self) -> dict[Label, Label]:
+        """Count as one the names that chunks spell in different cases. Return the spelling that each now has."""
+        names = sorted(label for label in self.counts if isinstance(label, str))
+        last = {name.lower(): name for name in names}  # the one that `arm.read` keeps
+        others: dict[Label, Label] = {name: last[name.lower()] for name in names if name != last[name.lower()]}
+        for name, kept in others.items():
+            self.counts[kept] += self.counts.pop(name)
+        return others
+
     def needed(self, query: Query) -> set[Label]:
         """Return the items that can matter to a query. The parts leave out the others."""
         least = query.min_count(self.total)
@@ -42,4 +54,10 @@ class Census:
 
 def encoded(chunk: Baskets, ids: Mapping[Label, int]) -> Rows:
     """Put a chunk into the ids of the whole, leaving out the items that have none."""
-    return renumbered(chunk.rows, array("i", [ids.get(label, -1) for label in chunk.labels]))
+    new = [ids.get(label, -1) for label in chunk.labels]
+    kept = [item for item in new if item >= 0]
+    if all(map(lt, kept, kept[1:])):
+        return renumbered(chunk.rows, array("i", new))
+    # A name that the whole spells in another case has another place in the order, so the baskets are sorted again.
+    resorted: Any = from_codes(chunk.rows.offsets, chunk.rows.items, [None if item < 0 else item for item in new])
+    return renumbered(resorted.rows, array("i", resorted.labels))

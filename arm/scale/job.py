@@ -70,6 +70,7 @@ class Job(NamedTuple):
     def _mine(self, store: Store, budget: Budget) -> Result:
         son, run, census = self.son, self.run, store.census
         query = self.query(census.total)
+        respelled = census.merge_case() if self.reading.get("ignore_case") else {}
         labels, needed = tuple(sorted_labels(census.counts)), census.needed(query)
         budget = budget.beside(len(labels))
         items = sum(census.counts[label] for label in needed)
@@ -77,6 +78,7 @@ class Job(NamedTuple):
         if son.partitions not in (None, deal.parts):
             notify(f"Using {deal.parts:,} partitions, since one of {son.partitions:,} would not fit in memory.")
         ids = {label: item for item, label in enumerate(labels) if label in needed}
+        ids |= {name: ids[kept] for name, kept in respelled.items() if kept in ids}
         baskets = Partitioned(store.dealt(ids, deal), census.total, budget.candidates)
         table = find_itemsets(son, baskets, query, run)
         passes = son.passes(baskets, query, run._replace(progress=unreported))

@@ -11,6 +11,7 @@ import pytest
 
 import arm
 from arm.scale import budget, disk
+from arm.scale.census import encoded
 
 ARMA = Path(__file__).parents[2] / "arma.py"
 ITEMS = [f"item {letter}" for letter in "abcdefghijkl"]
@@ -108,6 +109,18 @@ def test_every_query_and_its_rules_are_exact(sales, query):
 )
 def test_strategies_work_on_a_stream(sales, how):
     assert list(in_parts(sales, 0.1, **how)) == list(arm.mine(sales, 0.1))
+
+
+def test_case_is_ignored_across_chunks(tmp_path):
+    baskets = shop(8000)
+    baskets[:4000] = [[item.upper() if item > "item d" else item for item in basket] for basket in baskets[:4000]]
+    path, keywords = written(tmp_path / "sales.csv", baskets), {"layout": "basket", "ignore_case": True}
+    assert list(in_parts(path, 0.05, **keywords)) == list(arm.mine(path, 0.05, **keywords))
+
+
+def test_a_chunk_that_orders_its_items_otherwise_is_sorted_again():
+    chunk = arm.read([["MILK", "bread", "rare"], ["MILK"]])
+    assert list(encoded(chunk, {"bread": 3, "MILK": 5})) == [(3, 5), (5,)]
 
 
 def test_objects_keep_to_a_budget_too():
