@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arm.analysis import measures
-from arm.baskets import Label
+from arm.baskets import Baskets
 from arm.cli import flags, output, sources, terminal
 from arm.cli.finding import Finding
 from arm.cli.mining_flags import add_means
@@ -11,7 +11,9 @@ from arm.cli.results import extent, rule_parser, say_why_none
 from arm.errors import OptionError
 from arm.io.writing import Listing
 from arm.io.writing.listing import ARMA_FORMATS, FORMATS
+from arm.io.writing.objects import uncollected
 from arm.io.writing.preview import counted
+from arm.tables import Rows
 
 
 def recommend(argv: Sequence[str]) -> int:
@@ -45,17 +47,16 @@ def recommend(argv: Sequence[str]) -> int:
         finding = Finding(arguments, progress)
         by = measures.checked(arguments.sort, evaluated=finding.evaluated)
         _, rules = finding.rules()
-        carts: list[tuple[Label, ...]]
         if arguments.cart:
-            carts = [tuple(rules.origin.labels[item] for item in rules.origin.ids(arguments.cart))]
-            offers = [rules.recommend(carts[0], arguments.top, by)]
+            carts = Baskets(Rows.of([sorted(rules.origin.ids(arguments.cart))]), rules.origin.labels)
         else:
-            baskets = sources.read_other(arguments.carts, arguments)
-            progress("Recommending", 0, 0)
-            carts, offers = list(baskets), rules.recommend_many(baskets, arguments.top, by)
-        from arm.io.writing.offers import offer_listing
+            carts = sources.read_other(arguments.carts, arguments)
+        progress("Recommending", 0, 0)
+        with uncollected():
+            offers = rules.recommend_many(carts, arguments.top, by)
+            from arm.io.writing.offers import offer_listing
 
-        listing = offer_listing(carts, offers, rules.origin, by)
+            listing = offer_listing(carts, offers, rules.origin, by)
         if format != output.TABLE:
             listing.write(path, format, progress, arguments.workers)
     output.confirm(counted(len(listing), "recommendation"), path)

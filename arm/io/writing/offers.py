@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from arm.baskets import Label, Origin
+from arm.baskets import Baskets, Origin
 from arm.encoding import sorted_labels
 from arm.io.writing.listing import Listing
-from arm.ordering import ordered
+from arm.ragged import sorted_within, taken
+from arm.regrouping import concatenated
+from arm.tables import ItemsetTable, Rows
 
 
-def offer_listing(
-    carts: Sequence[Sequence[Label]], offers: Sequence[Sequence[Any]], origin: Origin, by: str
-) -> Listing:
+def offer_listing(carts: Baskets, offers: Sequence[Sequence[Any]], origin: Origin, by: str) -> Listing:
     """List what `Rules.recommend_many` gave for these carts, ranked by the measure `by`."""
     flat = list(chain.from_iterable(offers))
     places: dict[int, int] = {}  # carts share their recommendations, so each is looked into once
@@ -23,22 +23,16 @@ def offer_listing(
     sizes = np.array(list(map(len, offers)), np.intp)
     cart_of_row = np.arange(len(carts)).repeat(sizes)
 
-    labels = tuple(sorted_labels({*origin.labels, *chain.from_iterable(carts)}))
+    labels = tuple(sorted_labels({*origin.labels, *carts.labels}))
     ids = {label: item for item, label in enumerate(labels)}
-    named = {
-        "cart": (carts, cart_of_row),
-        "item": ([[offer.item] for offer in distinct], which),
-        "antecedent": ([offer.rule.antecedent for offer in distinct], which),
-        "consequent": ([offer.rule.consequent for offer in distinct], which),
-    }
-    encoded = {name: [tuple(sorted(map(ids.__getitem__, each))) for each in sets] for name, (sets, _) in named.items()}
-    unique = list(set(chain.from_iterable(encoded.values())) - {()})  # an empty cart is offered nothing
-    table = ordered(unique, [0] * len(unique))
-    rows = {itemset: row for row, itemset in enumerate(table.rows)}
-    sides = {
-        name: np.array([rows.get(itemset, 0) for itemset in encoded[name]], np.int32)[chosen]
-        for name, (_, chosen) in named.items()
-    }
+    offsets, items = taken(carts.rows, sizes > 0).arrays()
+    served = Rows(offsets, sorted_within(offsets, np.array([ids[label] for label in carts.labels], np.int64)[items]))
+    named = (each for offer in distinct for each in ([offer.item], offer.rule.antecedent, offer.rule.consequent))
+    sets = concatenated([served, Rows.of(sorted(map(ids.__getitem__, each)) for each in named)])
+    by_size = np.argsort(np.diff(sets.arrays()[0]), kind="stable")  # of a table's order, a listing needs only this
+    table, rows = ItemsetTable(taken(sets, by_size), np.zeros(len(sets), np.int64)), np.argsort(by_size)
+    sides = {"cart": rows[: len(served)].repeat(sizes[sizes > 0])}
+    sides |= zip(("item", "antecedent", "consequent"), rows[len(served) :].reshape(-1, 3).T[:, which], strict=True)
 
     usual = {"count": np.int64, "support": np.float64, "confidence": np.float64, "lift": np.float64}
     values = {name: np.array([getattr(offer.rule, name) for offer in distinct], kind) for name, kind in usual.items()}
