@@ -1,15 +1,18 @@
 """From a user's input to baskets.
 
-A format (`files`, `delimited`, `excel`, `records`, `research`, `objects`) presents the input as sheets. `layout`
-decides a `plan` from a `sample` of each, with `headed` or `unheaded`, and `columns` fills it in. A loader (`plain` or
-`columnar`) follows the plan a block at a time. `stream` joins the results, and `account` says what happened.
+1. `files` and `objects` tell the format. That (`delimited`, `excel`, `records`, `research`, `tables`) gives sheets.
+2. `layout` decides a `plan` from a `sample` of each, with `headed` or `unheaded`, and `columns` fills it in.
+3. A loader (`plain` or `columnar`) follows the plan a block at a time, and `grouping` gathers a long table's rows.
+4. `stream` joins the results, and `account` says what happened.
+
+Lists of items and one-hot `matrices` leave nothing to decide, and skip all that.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
 from arm.baskets import Baskets
-from arm.io.reading.files import paths
+from arm.io.reading.folders import paths
 from arm.io.reading.layout import decide
 from arm.io.reading.options import LAYOUTS, checked
 from arm.io.reading.plan import Plan

@@ -1,13 +1,16 @@
 """What is learnt of the input while it is read: whether it bears out the plan, and what to tell the user."""
 
+import re
 import sys
 from array import array
 from collections import Counter
 from typing import Any
 
 from arm.baskets import Reading
+from arm.errors import ReadError
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous, spelled
 from arm.io.reading.evidence import Repeats
+from arm.io.reading.headings import role
 from arm.io.reading.plan import Plan, Sheet
 
 
@@ -36,6 +39,11 @@ class Account:
     def add_ids(self, ids: list[str]) -> None:
         """Note the ids of some rows, each of which was taken for a basket."""
         ids = list(filter(None, ids))
+        joined = "\n".join(ids) if self.plan.layout == "id-basket" else ""
+        if any(sep in joined for sep in ",;\t") and (row := re.search(r"(?m)^\w*\d *[,;\t] *[^\d\s].*", joined)):
+            raise ReadError(
+                f"In {self.sources[-1]}, the row {row[0][:60]!r} has a separator of its own. Use one in all rows."
+            )
         if not self._example and len(set(ids)) < len(ids):
             self._example = Counter(ids).most_common(1)[0][0]
         self._ids.extend([code for code in map(hash, ids) if not code & self._mask] if self._mask else map(hash, ids))
@@ -54,8 +62,11 @@ class Account:
         self._again += repeats.again * (self._mask + 1)
         self._ids = array("q")
 
-    def reading(self, notices: list[str]) -> Reading:
-        """Return the summary and the notices, or stop if keys have turned out to stand for several baskets each."""
+    def reading(self, notices: list[str], *, quiet: bool = False) -> Reading:
+        """Return the summary and the notices, or stop if keys have turned out to stand for several baskets each.
+
+        A `quiet` caller shows no summary, so that is a notice too where more was left out than ids and their header.
+        """
         plan = self.plan
         if self.mixed and plan.witnesses:
             key, others = spelled(plan, plan.basket), " or ".join(map(plan.name, plan.witnesses))
@@ -75,6 +86,9 @@ class Account:
             )
         if self.baskets == self.items > 3 and plan.layout == "long":
             notices.append("Every basket has one item, so there are no rules. Check --basket, or try --layout table.")
+        unusual = plan.items or plan.tail != 1 or plan.padding or (plan.names and not role(plan.name(0)).kind)
+        if quiet and (unusual or any(count for why, count in self.left_out.items() if why != "dropped item")):
+            notices.append(self._summary())
         return Reading(self._summary(), tuple(notices))
 
     def _source(self) -> str:

@@ -40,6 +40,12 @@ def to_arrow(values: NDArray[Any]) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
 
 
+def to_list(column: Any) -> list[Any]:
+    """Return an Arrow column as Python's values. A map, which Arrow gives as pairs, becomes a dict."""
+    values: list[Any] = column.to_pylist()
+    return [pairs and dict(pairs) for pairs in values] if pa.types.is_map(column.type) else values
+
+
 def strings(texts: Sequence[str]) -> Any:
     """Return texts as an Arrow array."""
     encoded = [each.encode(errors="replace") for each in texts]

@@ -64,7 +64,7 @@ def is_number(cell: str) -> bool:
 
 def is_date(cell: str) -> bool:
     """Tell whether text starts with a date or a time of day."""
-    return len(cell) > 4 and re.match(_DATE, cell) is not None
+    return len(cell) > 4 and any(map(str.isdigit, cell[:11])) and re.match(_DATE, cell) is not None
 
 
 def is_flag(cell: str) -> bool:

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from arm.io.reading.buffers import strings, to_arrow, to_numpy
+from arm.io.reading.buffers import strings, to_arrow, to_list, to_numpy
 from arm.io.reading.cells import NULLS, TIME_OF_DAY, normalised, returned
 from arm.io.reading.headings import ASIDES
 from arm.io.reading.labels import BLANK, DROPPED, FIRST_ITEM, RETURN
@@ -52,11 +52,13 @@ def _keys(columns: Iterable[Any]) -> Any:
 
 
 def _is_list(kind: Any) -> bool:
-    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
+    return str(kind).startswith(("list<", "large_list<", "fixed_size_list<"))
 
 
 def _decoded(column: Any) -> Any:
-    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    """Return a column as one array of plain values. Each chunk may have a dictionary of its own."""
+    if isinstance(column, pa.ChunkedArray):
+        return pa.concat_arrays(list(map(_decoded, column.chunks or [column.combine_chunks()])))
     if pa.types.is_dictionary(column.type):
         return _decoded(column.dictionary).take(column.indices)
     return column.cast(pa.string()) if str(column.type) in ("string_view", "null") else column
@@ -130,7 +132,7 @@ class ColumnarLoader:
 
     def rows(self, table: Any) -> list[tuple[Any, ...]]:
         """Return a table as the plain loader takes it."""
-        columns = dict(zip(table.column_names, (column.to_pylist() for column in table.columns), strict=True))
+        columns = dict(zip(table.column_names, map(to_list, table.columns), strict=True))
         blank = [None] * len(table)
         return list(zip(*(columns.get(str(column), blank) for column in range(self.plan.width)), strict=True))
 
@@ -183,7 +185,7 @@ class ColumnarLoader:
             return False
         if _is_list(cells.type):
             return _is_flat(_decoded(cells.flatten()[:0]).type)
-        if "string" not in str(cells.type):
+        if str(cells.type) not in ("string", "large_string"):
             return False
         cells = _texts(cells)
         special = pc.or_(

@@ -9,7 +9,7 @@ from arm.io.reading.cells import is_date, is_flag, is_number, positive, present
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous, spelled
 from arm.io.reading.evidence import coded, mostly, running, steps
 from arm.io.reading.headings import BARE_NAME, KEYS, LAST_RESORT, role, squashed, stem
-from arm.io.reading.listed import bracketed, delimiter
+from arm.io.reading.listed import are_lists, bracketed, delimiter, naming
 from arm.io.reading.options import Options
 from arm.io.reading.plan import Plan, Sheet
 from arm.io.reading.sample import MOST_CATEGORIES, Sample
@@ -28,6 +28,7 @@ class Columns:
     def __init__(self, sheet: Sheet, options: Options) -> None:
         self.source = sheet.name
         self.options = options
+        self.raw = sheet.sample
         self.leaning = sheet.leans_to_baskets
         self.sample = sample = Sample(sheet, options)
         width = len(sample.names) or sample.width
@@ -105,6 +106,9 @@ class Columns:
     def family(self) -> list[int]:
         """Return the numbered columns, such as Item 1, Item 2 and so on, if they are the places in a basket."""
         sample = self.sample
+        twice = [c for c in sample.having("item") if sample.headings.count(sample.headings[c]) > 1]
+        if twice and sample.headings[twice[0]] == sample.headings[-1] and sample.packed(sorted(twice)):
+            return [column for column in sorted(twice) if sample.headings[column] == sample.headings[-1]]
         stems = list(map(stem, sample.headings))
         sizes = Counter(each for each in stems if each is not None)
         named = sorted((role(each).rank, each) for each in sizes if role(each).kind == "item")
@@ -236,7 +240,7 @@ class Columns:
         """Tell whether a column after the id is a date, a count of the items or, as Quest writes it, the id again."""
         sample, cells = self.sample, self.sample.columns[column]
         return (
-            mostly(is_date, cells)
+            sample.dated(column, range(column, sample.width))
             or sample.counts(column)
             or (cells == sample.columns[0] and sample.counts(column + 1))
         )
@@ -250,12 +254,14 @@ class Columns:
         plan = self.base._replace(layout="id-basket" if basket else "basket", basket=basket, padding=sample.padding)
         if self.items:
             return plan._replace(items=self.items, width=sample.width)
-        if len(sample.names) < 2:
+        if len(sample.names) < 2 or (basket == (0,) and len(sample.names) == 2 < sample.width):
             tail = max(basket, default=-1) + 1
             while basket and tail < sample.width and self._is_preamble(tail):
                 tail += 1
             return plan._replace(items=tuple(c for c in range(max(basket, default=0)) if c not in basket), tail=tail)
-        unused = {*basket, *sample.having(*_NOT_ITEMS), *sample.holding(is_date), *[0] * (not sample.headings[0])}
+        unused = {*basket, *sample.having(*_NOT_ITEMS), *[0] * (not sample.headings[0])}
+        others = [column for column in range(sample.width) if column not in unused]
+        unused.update(column for column in sample.holding(is_date) if sample.dated(column, others))
         items = [column for column in self.family() or range(len(sample.names)) if column not in unused]
         tail = len(sample.names)
         if items and items[-1] != tail - 1:
@@ -266,7 +272,9 @@ class Columns:
 
     def id_basket(self) -> Plan:
         """Plan the id-basket layout."""
-        key = self.basket or tuple(self.identifiers()[:1]) or (0,)
+        last = len(self.sample.names) - 1 if self.sample.width > len(self.sample.names) else None
+        keys = [key for key in self.identifiers() if key != last]  # a heading over all the later cells is the items'
+        key = self.basket or tuple(keys[:1]) or (0,)
         # A count, a date or a customer may repeat. An id that mostly does is a sign of a row per purchase.
         is_id = self.sample.role(key[0]).kind in ("order", "id", "") and not self.sample.counts(key[0])
         return self.baskets(key)._replace(assumed=is_id and not self.basket)
@@ -279,8 +287,9 @@ class Columns:
         mark = delimiter(cells) or next((mark for mark in "|;" if any(mark in cell for cell in cells)), ",")
         key = self.basket or tuple(self.identifiers()[:1]) or ((0,) if item and coded(sample.columns[0]) else ())
         assumed = bool(key) and sample.distinct(key[0]) and sample.role(key[0]).kind != "customer"
-        assumed = assumed and not mostly(bracketed, cells, 0.5)
-        return self.base._replace(layout="list", basket=key, items=(item,), mark=mark, assumed=assumed)
+        plan = self.base._replace(layout="list", basket=key, items=(item,), mark=mark)
+        lines = naming(row[item] for row in self.raw[sample.skip :] if item < len(row))
+        return plan._replace(assumed=assumed and not are_lists(cells), naming=lines)
 
     def long(self, item: int | None = None) -> Plan:
         """Plan the long layout."""

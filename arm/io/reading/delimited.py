@@ -80,13 +80,14 @@ def _separator(name: str, head: str, options: Options) -> str | None:
     spaced = sum(" " in line.strip() for line in bare if line[0] not in "#%")
     if most * 20 < spaced:
         return _spaces(name, [line.split() for line in lines if line[0] not in "#%"], options)
-    rivals = [sep for sep in reach if most and (3 * reach[sep] >= most or (sep == "\t" and 10 * reach[sep] >= most))]
+    rivals = [sep for sep in reach if most and (10 if sep == "\t" else 3) * reach[sep] >= most]
     if len(rivals) < 2:
         return rivals[0] if rivals else next((sep for sep in ",;\t" if sep in head), None)
     # The right separator follows the id, or makes the rows equally long, or leaves fewer distinct cells.
-    after_id = Counter(found[1] for line in lines if (found := re.match(r'\s*"?[#\w-]*\d"? *([\t;,|])', line)))
+    starts = [found for line in lines if (found := re.match(r'\s*"?([^\t;,|"]*?)"? *([\t;,|])', line))]
+    after_id = Counter(found[2] for found in starts if " " not in found[1] and shape(found[1]) is not None)
     steady = {sep: max(Counter(filter(None, counts[sep])).values()) for sep in rivals}
-    if max(after_id[sep] for sep in rivals) >= max(1, 0.9 * (len(lines) - 1)):
+    if max(after_id[sep] for sep in rivals) >= max(1, 0.9 * (len(starts) - 1)):
         return max(rivals, key=after_id.__getitem__)
     # Punctuation within a name has a space after it.
     rivals = [sep for sep in rivals if head.count(sep + " ") < head.count(sep)] or rivals
@@ -103,7 +104,8 @@ def _separator(name: str, head: str, options: Options) -> str | None:
 def _spaces(name: str, rows: list[list[str]], options: Options) -> str:
     """Choose between items that are parted by spaces and one item, of several words, on each line."""
     spaced = [row for row in rows if len(row) > 1]
-    coded = sum(any(map(str.isdigit, row[0])) or len(row[0]) == 1 for row in spaced) >= 0.8 * len(spaced)
+    firsts = [row[0] for row in rows[len(rows[0]) == 1 :]]  # a lone word at the top may be a title
+    coded = sum(any(map(str.isdigit, first)) or len(first) == 1 for first in firsts) >= 0.8 * len(firsts)
     # In baskets, a word that comes first on one line comes later on another, or stands alone.
     movable = {row[0] for row in rows} & {word for row in spaced for word in row[1:]}
     if coded or (movable and not name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))):

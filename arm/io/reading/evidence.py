@@ -31,7 +31,8 @@ def shape(cell: str) -> str | None:
     ['', 'T', 'CA--', 'hash', None]
     """
     rest = cell.translate(_NO_DIGITS)
-    if len(cell) >= 12 and " " not in cell and len(rest) < len(cell) - 2:
+    hexadecimal = len(cell) >= 7 and rest and not rest.strip("abcdef") and rest != cell
+    if hexadecimal or (len(cell) >= 12 and " " not in cell and len(rest) < len(cell) - 2):
         return "hash"
     return rest if len(rest) < len(cell) and len(rest) <= 12 else None
 

@@ -1,4 +1,4 @@
-"""Finding the files that a source names, opening them, and telling their formats apart."""
+"""Opening a file, and telling its format."""
 
 import io
 import os
@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from arm.errors import ReadError, suggestion
 from arm.io.reading.delimited import delimited, whole_lines
+from arm.io.reading.folders import is_data
 from arm.io.reading.options import Options
 from arm.io.reading.plan import Sheet
 
@@ -18,45 +19,7 @@ _HEAD_SIZE = 1 << 16
 _HEAD_LINES = 100
 _PACKED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
 _PARSERS = ("zlib", "lzma", "zipfile", "pyarrow", "python_calamine", "pyo3")
-_JSON = r"(?i)\.(json|jsonl|ndjson)(\.\w+)?$"
-_DATA = (
-    r"(?i)^part-\d+$|\.(csv|tsv|tab|txt|dat|data|basket|jsonl?|ndjson|arff|parquet|pq|xls[xmb]?|ods)(\.(gz|bz2|xz))?$"
-)
-
-
-def paths(source: Any) -> list[str]:
-    """Return the files that a source names, in order. There are none where it is itself the data."""
-    if isinstance(source, str | os.PathLike):
-        source = [source]
-    elif (
-        not isinstance(source, list | tuple)
-        or not source
-        or not isinstance(source[0], str | os.PathLike)
-        or not all(isinstance(each, str | os.PathLike) for each in source)
-        or not any(map(_is_path, source[:100]))
-    ):
-        return []
-    return [found for each in source for found in _expanded(os.fsdecode(each))]
-
-
-def _is_path(name: Any) -> bool:
-    return not isinstance(name, str) or name == "-" or os.path.exists(name) or re.search(_DATA, name) is not None
-
-
-def _is_data(name: str) -> bool:
-    hidden = any(part.startswith((".", "_", "~$")) for part in name.split("/"))
-    base = os.path.basename(name)
-    return not hidden and not base.lower().startswith(("readme", "licen")) and re.search(_DATA, base) is not None
-
-
-def _expanded(path: str) -> list[str]:
-    if path == "-" or not os.path.isdir(path):
-        return [path if os.path.lexists(path) else os.path.expanduser(path)]
-    inside = sorted(os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
-    found = [file for file in inside if _is_data(os.path.relpath(file, path).replace(os.sep, "/"))]
-    if not found:
-        raise ReadError(f"The folder {path} holds no data file (.csv, .parquet, .json and the like). Name a file.")
-    return found
+_JSON = {"json", "jsonl", "ndjson"}
 
 
 @contextmanager
@@ -92,25 +55,12 @@ def _undecodable(name: str, options: Options, error: UnicodeError | None = None)
     )
 
 
-class _Rewound(io.RawIOBase):
-    """A stream with its first bytes put back, since a pipe cannot seek. Closing it leaves the stream open."""
-
-    def __init__(self, start: bytes, rest: IO[bytes]) -> None:
-        self.start = io.BytesIO(start)
-        self.rest = rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self.start.readinto(buffer) or io.BytesIO(self.rest.read(len(buffer))).readinto(buffer)
-
-
 class _Opener:
     def __init__(self, stack: ExitStack, options: Options, block_size: int) -> None:
         self.stack = stack
         self.options = options
         self.block_size = block_size
+        self.in_archive = False
 
     def source(self, name: str, source: str | IO[Any]) -> Iterator[Sheet]:
         if source == "-":
@@ -123,39 +73,43 @@ class _Opener:
             file = self.stack.enter_context(open(source, "rb"))  # noqa: SIM115
         if isinstance(file.read(0), str):
             return iter([self.text(name, io.StringIO(file.read(), newline=None))])
+        if not hasattr(file, "peek"):
+            raw: Any = file if isinstance(file, io.BufferedIOBase | io.RawIOBase) else io.BytesIO(file.read())
+            file = io.BufferedReader(raw)
+            self.stack.callback(file.detach)  # or it would close a file that is the caller's
         return self.binary(name, file)
 
-    def binary(self, name: str, file: IO[bytes], depth: int = 0) -> Iterator[Sheet]:
-        start = file.read(8)
-        if isinstance(file, io.BufferedReader) and depth == 0 and file.seekable() and file.name == name:
-            file.seek(0)
-        else:
-            file = io.BufferedReader(_Rewound(start, file))
+    def binary(self, name: str, file: Any, *, packed: bool = False) -> Iterator[Sheet]:
+        start = file.peek(8)
         packer = next((module for magic, module in _PACKED.items() if start.startswith(magic)), None)
-        if packer and depth < 3:
-            yield from self.binary(name, self.stack.enter_context(import_module(packer).open(file)), depth + 1)
-        elif start.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) and depth < 3:
-            yield from self.container(name, file if file.seekable() else io.BytesIO(file.read()), start, depth)
+        if packer and not packed:
+            yield from self.binary(name, self.stack.enter_context(import_module(packer).open(file)), packed=True)
+        elif start.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            seeks = isinstance(file, io.BufferedReader) and file.seekable()
+            yield from self.container(name, file if seeks else io.BytesIO(file.read()), start)
         else:
-            yield self.text(name, self.stack.enter_context(io.TextIOWrapper(file, self.options.encoding or "utf-8")))
+            decoded = io.TextIOWrapper(file, self.options.encoding or "utf-8")
+            self.stack.callback(decoded.detach)
+            yield self.text(name, decoded)
 
-    def container(self, name: str, file: IO[bytes], start: bytes, depth: int) -> Iterator[Sheet]:
+    def container(self, name: str, file: IO[bytes], start: bytes) -> Iterator[Sheet]:
         if start.startswith(b"PAR1"):
-            from arm.io.reading.objects import parquet
+            from arm.io.reading.tables import of_parquet
 
-            yield parquet(name, file, self.block_size)
+            yield of_parquet(name, file, self.block_size)
             return
         if start.startswith(b"PK"):
             from zipfile import ZipFile
 
             archive = self.stack.enter_context(ZipFile(file))
-            if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                for member in filter(_is_data, sorted(archive.namelist())):
+            if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()) and not self.in_archive:
+                self.in_archive = True
+                for member in filter(is_data, sorted(archive.namelist())):
                     try:
-                        packed = self.stack.enter_context(archive.open(member))
+                        inner = self.stack.enter_context(archive.open(member))
                     except (RuntimeError, ValueError) as error:  # encrypted, or packed in a way that Python lacks
                         raise ReadError(f"Cannot unpack {member} from {name}. Unpack it first.") from error
-                    yield from self.binary(f"{name}/{member}", packed, depth + 1)
+                    yield from self.binary(f"{name}/{member}", inner)
                 return
         from arm.io.reading.excel import workbook
 
@@ -169,10 +123,11 @@ class _Opener:
         if "\0" in head:
             raise _undecodable(name, self.options)
         start = head.lstrip()[:1]
-        if self.options.sep is None and (start in ("[", "{") or (start and re.search(_JSON, name))):
+        named = not _JSON.isdisjoint(os.path.basename(name).lower().split(".")[1:][-2:])
+        if self.options.sep is None and (start in ("[", "{") or (start and named)):
             from arm.io.reading.records import json_sheet
 
-            if sheet := json_sheet(name, head, file, named=bool(re.search(_JSON, name))):
+            if sheet := json_sheet(name, head, file, named=named):
                 return sheet
         elif start in ("@", "%", "#"):
             from arm.io.reading.research import arff_or_spmf

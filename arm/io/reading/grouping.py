@@ -12,6 +12,8 @@ from arm.io.reading.plan import Batch
 _BYTES_PER_ROW = 40
 _BYTES_PER_PLAIN_ROW = 200
 _DEEPEST = 4
+_LARGEST_BUDGET = 1 << 32
+"""Rows that are set aside together have their keys in one Arrow array, of 2 GB at most."""
 
 
 class Grouped(NamedTuple):
@@ -23,7 +25,7 @@ class Grouped(NamedTuple):
 
 def grouped(batches: Iterable[Batch], budget: int | None, depth: int = 0) -> Iterator[Grouped]:
     """Gather purchases by key. Within a budget of bytes, the baskets come in several groups."""
-    rest = iter(batches)
+    rest, budget = iter(batches), budget and min(budget, _LARGEST_BUDGET)
     held: list[Batch] = []
     # Past the last bits of the hash, what is left is one basket, which cannot be split.
     weight = _fill(held, rest, budget if depth < _DEEPEST else None)
@@ -102,6 +104,8 @@ def _in_columns(batches: list[Batch]) -> Grouped:
     from arm.io.reading.buffers import purchases, to_numpy
 
     keys, codes, witnesses = purchases(batches)
+    if keys.nbytes >= 1 << 31:  # the distinct keys go into one array, whose offsets must reach that far
+        keys = keys.cast(pa.large_string())
     baskets = np.concatenate([codes[:0], *(to_numpy(chunk.indices) for chunk in keys.dictionary_encode().chunks)])
     del keys
     pa.default_memory_pool().release_unused()

@@ -7,8 +7,8 @@ from arm.io.reading.cells import is_flag, present
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous
 from arm.io.reading.evidence import coded, mostly
-from arm.io.reading.headings import squashed
-from arm.io.reading.listed import bracketed, combinations, delimiter
+from arm.io.reading.headings import could_be_sold, squashed
+from arm.io.reading.listed import are_lists, combinations, delimiter
 from arm.io.reading.options import SPACES
 from arm.io.reading.plan import Plan
 
@@ -17,23 +17,36 @@ def decide(columns: Columns) -> Plan:
     """Try flags under the items' names, then numbered places, then one column of items, then the rest."""
     sample = columns.sample
     data, family = columns.data(), columns.family()
-    if all(map(sample.flagged, data)) and (cells := set(sample.filled(*data))):
-        # Under "Item" or "Item 1", letters such as x, y and n are the items.
-        letters = {cell.lower() for cell in cells if len(cell) == 1 and cell.isalpha()}
-        mixed = len(letters) > 1 and letters not in ({"t", "f"}, {"y", "n"})
-        if not (family or sample.having("item")) or (len(data) > 1 and not mixed):
-            return columns.one_hot()
+    if _is_one_hot(columns, data, family):
+        return columns.one_hot()
     if family and not (all(map(sample.counted, family)) and sample.has_twins(family)):
         return columns.id_basket() if family[0] or columns.identifiers() else columns.baskets()
     item = columns.item() if sample.width > 1 else 0
     return many_columns(columns, data) if item is None else one_column(columns, item)
 
 
+def _is_one_hot(columns: Columns, data: list[int], family: list[int]) -> bool:
+    """Tell whether some columns hold only flags. Under "Item" or "Item 1", x, y, 0 and 1 may be the items instead."""
+    sample = columns.sample
+    if not all(map(sample.flagged, data)) or not (cells := set(sample.filled(*data))):
+        return False
+    named = sample.having("item")
+    if not family and not named:
+        return True
+    if len(data) < 2 or sample.width > len(sample.names):
+        return False
+    if sample.width == 2 and named and not could_be_sold(sample.headings[named[0]]):
+        return False
+    letters = {cell.lower() for cell in cells if len(cell) == 1 and cell.isalpha()}
+    ragged = bool(family) and sample.packed(data) and not sample.even()
+    return not ragged and (len(letters) < 2 or letters in ({"t", "f"}, {"y", "n"}))
+
+
 def one_column(columns: Columns, item: int) -> Plan:
     """Decide where one column has the items: a list of them, or one on each row."""
     sample = columns.sample
     cells = sample.filled(item)
-    if mostly(bracketed, cells, 0.5):
+    if are_lists(cells):
         return columns.listed(item)
     keys = columns.basket or columns.identifiers() or ([0] if item else [])
     overflows = 0 < item == len(sample.names) - 1 < sample.width - 1

@@ -8,7 +8,7 @@ from operator import contains
 
 from arm.io.reading.cells import is_date, is_flag, is_number
 from arm.io.reading.evidence import coded, mostly, running, shape
-from arm.io.reading.headings import KEYS, LAST_RESORT, is_aside, role, stem
+from arm.io.reading.headings import KEYS, LAST_RESORT, could_be_sold, is_aside, role, stem
 from arm.io.reading.listed import bracketed
 from arm.io.reading.options import Options
 
@@ -27,11 +27,11 @@ def start(rows: Rows, options: Options) -> tuple[int, bool]:
             return number, True
     for number in top:
         row, following = rows[number], rows[number + 1 :]
-        if _heads_bits(row, following):
+        if options.layout not in ("basket", "id-basket", "long") and _heads_bits(row, following):
             headed = options.layout != "arma" or not is_number(row[0])
         elif is_number(row[0]):
             headed = options.layout != "arma" and _numbers_columns(row, following)
-        elif _is_title(row, following, below := data(following, row)):
+        elif _is_title(row, following, below := data(following, row)) or _is_caption(row, following, options):
             continue
         elif options.layout in ("table", "one-hot") and not all(map(is_flag, row)):
             headed = not any(map(contains, zip_longest(*below), row)) or _is_header(row, below)
@@ -44,7 +44,7 @@ def start(rows: Rows, options: Options) -> tuple[int, bool]:
 def is_units(row: list[str], below: Rows) -> bool:
     """Tell whether the row under a header gives the columns' units, where the rows below start with ids."""
     unit = r"(?i)|[\W_]+|\(\D*\)|\[\w*\]|s|ms|pcs|kg|eur|usd|gbp"
-    plain = row and not row[0].isdigit() and all(re.fullmatch(unit, cell) for cell in row)
+    plain = row and shape(row[0]) is None and all(re.fullmatch(unit, cell) for cell in row)
     return bool(plain) and coded([other[0] for other in below if other])
 
 
@@ -59,9 +59,9 @@ def _stands_alone(row: list[str], following: Rows, options: Options) -> bool:
     """A header comes again only where files were joined. A first row that does, with no known heading, is a basket."""
     if following[:1] == [row]:
         return False
-    if any(role(cell).kind or stem(cell) is not None or not cell for cell in row[:50]):
-        return True
     again = following.count(row)
+    if any(role(cell).kind or stem(cell) is not None or not cell for cell in row[:50]):
+        return len(row) > 1 or 10 * again <= len(following)
     if again and (len(row) < 4 or 20 * again > len(following)):
         return False
     return options.layout != "basket" or _differs_in_type(row, data(following, row))
@@ -86,14 +86,14 @@ def _has_id(row: list[str], below: Rows) -> bool:
     """Tell whether a row starts with an id of the same series as those below."""
     series = shape(row[0])
     if series is not None and not below:
-        return not role(stem(row[0]) or "").kind or len(row) == 1
+        return role(stem(row[0]) or "").kind != "item" or len(row) == 1
     return series is not None and series in (shape(other[0]) for other in below[:MOST_TITLE_ROWS])
 
 
 def _is_title(row: list[str], following: Rows, below: Rows) -> bool:
     cells = list(filter(None, row))
     widest = max(map(len, below), default=0)
-    if cells[0].startswith("# ") and below and not _is_header(row, below):
+    if cells[0].startswith("# ") and is_aside(cells[0]) and below and not _is_header(row, below):
         return True
     if not below or len(cells) > 4 or bracketed(row[0]) or _has_id(row, below):
         return False
@@ -116,6 +116,28 @@ def _is_title(row: list[str], following: Rows, below: Rows) -> bool:
     return len(cells) == 1 and " " in cells[0] and (gap or (len(below) > 1 and coded([other[0] for other in below])))
 
 
+def _is_caption(row: list[str], following: Rows, options: Options) -> bool:
+    """Tell whether a lone word above baskets is set apart from them, by a blank row or by its capital letter."""
+    below = list(filter(None, following))
+    if len(row) > 1 or len(row[0]) < 4 or not row[0].isalpha() or len(below) < 10:
+        return False
+    if options.header or options.layout not in (None, "basket") or _is_header(row, below):
+        return False
+    stock = set(chain.from_iterable(below))
+    if row[0].lower() in map(str.lower, stock):
+        return False
+    capital = row[0][0].isupper() and len(stock) > 4 and not any(cell[:1].isupper() for cell in stock)
+    return capital or (not following[0] and all(following[1:10]))
+
+
+def could_be_basket(headings: list[str], below: Rows) -> bool:
+    """Tell whether a row heads a few others only by words, such as "book" and "ticket", that may name products."""
+    known = [cell for cell in headings if role(cell).kind]
+    if len(below) >= 20 or len(headings) < 2 or not known or not all(map(could_be_sold, known)):
+        return False
+    return all(shape(cell) is None and not is_flag(cell) for cell in filter(None, chain.from_iterable(below)))
+
+
 def _is_header(row: list[str], below: Rows) -> bool:
     if is_number(row[0]) or any(map(bracketed, row)) or _has_id(row, below):
         return False
@@ -125,13 +147,14 @@ def _is_header(row: list[str], below: Rows) -> bool:
     firsts = [other[0] for other in below]
     if coded(firsts) and (kinds[0] in (*KEYS, "index") if row[0] else running(firsts) or known):
         return True
+    if kinds[0] in KEYS and set(kinds[1:]) == {"numbered"} and row[0] not in firsts:
+        return True
     stock = set(chain.from_iterable(below))
     recurring = sum(cell in stock and not is_number(cell) for cell in names)
     if recurring > len(names) // 10 and (not all(map(is_flag, stock)) or all(map(is_flag, names))):
         return recurring == 1 and len(set(kinds) - {"", "numbered"}) >= 3
-    if (
-        len(row) == 1 and known and not any("," in cell or bracketed(cell) for cell in firsts)
-    ):  # a lone "book" or "ticket" is rather a basket
+    if len(row) == 1 and known and not any("," in cell or bracketed(cell) for cell in firsts):
+        # A lone "book" or "ticket" is rather a basket.
         return (
             kinds[0] == "numbered"
             or (kinds[0] == "item" and role(row[0]).rank < LAST_RESORT)

@@ -20,7 +20,7 @@ LAST_RESORT = 10
 ASIDES = (
     r"(grand[ -]?|sub[ -]?)?totals?( (general|rows|items|orders|sales|baskets|transactions))?( ?[:(].*)?|\S*\d\S* total"
     r"|sum|all|(gesamt|zwischen)?summe|gesamt(ergebnis)?|totale|totaal|合计|总计|合計|итого"
-    r"|# .*|\(?\d+ (rows|records)\b.*|end of (report|file|data).*|(report )?(generated|exported|printed)[ :].*"
+    r"|# \d*\D.*|\(?\d+ (rows|records)\b.*|end of (report|file|data).*|(report )?(generated|exported|printed)[ :].*"
     r"|page \d+ of \d+|(source|notes?): .*"
 )
 """What starts a row of totals, a comment or a footer. Python and Arrow both read this pattern."""
@@ -39,6 +39,7 @@ _CUSTOMERS = _words("""customer cust member user client household shopper buyer 
 _ITEMS = _words("""item product prod article good sku merchandise artikel produkt ware producto produto articulo produit
     prodotto articolo barang produk urun 商品 产品 товар""")
 _THINGS = _words("stock material dish movie film book song artist track page tag ingredient symptom course drug")
+_WARES = frozenset([*_THINGS, *_words("ticket card basket cart date total all")])
 _NAMES = _words("name title label nombre nome nom nama adi 名称")
 _DETAILS = _words("description desc detail details bezeichnung descripcion descricao libelle designation")
 _CODES = _words("id no nr num number nummer numero n code codigo cod key ref reference sku uuid 号 编号")
@@ -112,6 +113,11 @@ def _beside(noun: str, name: str) -> str | None:
     return None
 
 
+def could_be_sold(heading: str) -> bool:
+    """Tell whether a word that `role` knows is just as well the name of a product."""
+    return heading.lower().removesuffix("s") in _WARES
+
+
 def stem(heading: str) -> str | None:
     """Return what is left of a numbered heading without its number, or None if it has none.
 
@@ -125,4 +131,5 @@ def stem(heading: str) -> str | None:
 
 def is_aside(cell: str) -> bool:
     """Tell whether a cell could start a row of totals, a comment or a footer."""
-    return 1 < len(cell) < 200 and not cell.isdigit() and re.fullmatch(ASIDES, cell, re.IGNORECASE) is not None
+    is_id = cell.isalnum() and cell[-1].isdigit()  # which spares most files the time to compile the pattern
+    return 1 < len(cell) < 200 and not is_id and re.fullmatch(ASIDES, cell, re.IGNORECASE) is not None

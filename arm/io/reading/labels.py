@@ -6,10 +6,10 @@ from typing import Any
 from arm.baskets import Label
 from arm.errors import ReadError
 from arm.io.reading.cells import is_list, missing, normalised, text
-from arm.io.reading.listed import RETURNED
+from arm.io.reading.listed import NAMELESS, RETURNED
 from arm.io.reading.options import Options
 
-BLANK, DROPPED, RETURN, FIRST_ITEM = range(4)
+BLANK, DROPPED, RETURN, UNNAMED, FIRST_ITEM = range(5)
 """The codes below FIRST_ITEM stand for no item, and say why."""
 
 _PLACEHOLDERS = ("NONE", "None", "none", "NULL", "null", "nan", "NaN", "N/A")
@@ -29,7 +29,7 @@ class Codebook(dict[Any, int]):
     """Maps each raw value to a code, and `labels[code]` is its item. A value is cleaned when it is first looked up."""
 
     def __init__(self, options: Options) -> None:
-        super().__init__({RETURNED: RETURN})
+        super().__init__({RETURNED: RETURN, NAMELESS: UNNAMED})
         self.labels: list[Label | None] = [None] * FIRST_ITEM
         self._ignore_case = options.ignore_case
         self._drop = {self._folded(text(cleaned(value))): value for value in options.drop}

@@ -10,6 +10,7 @@ from arm.io.reading import headed, unheaded
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import ambiguous
 from arm.io.reading.evidence import Repeats, coded, mostly
+from arm.io.reading.header import could_be_basket
 from arm.io.reading.headings import stem
 from arm.io.reading.listed import combinations
 from arm.io.reading.options import Options
@@ -38,7 +39,16 @@ def decide(sheet: Sheet, options: Options) -> Plan:
         return plans[options.layout]()._replace(assumed=False)
     if not columns.sample.rows:
         return columns.baskets()
+    if sheet.names is None and options.header is None and not options.shaped:
+        _refuse_doubtful_header(columns)
     return _arma(columns) if options.layout == "arma" and not options.shaped else _inferred(columns)
+
+
+def _refuse_doubtful_header(columns: Columns) -> None:
+    sample = columns.sample
+    if could_be_basket(sample.headings, sample.rows):
+        choices = [("--header", "the first row names the columns"), ("--no-header", "the first row is a basket")]
+        raise ambiguous(f"In {columns.source}, {columns.listing()} may be headings or items", choices)
 
 
 def _inferred(columns: Columns) -> Plan:
@@ -62,7 +72,7 @@ def _arma(columns: Columns) -> Plan:
     repeats = Repeats.of(sample.filled(0))
     repeated = repeats.many(single=sample.width == 2 and sample.even())
     unheaded.refuse_unparsed(columns)
-    if not sample.names and not repeats.again and sample.width > 2 and not sample.even():
+    if not repeats.again and _holds_only_items(columns):
         return columns.id_basket()
     try:
         plan = _inferred(columns)
@@ -75,16 +85,31 @@ def _arma(columns: Columns) -> Plan:
         return plan
     if not repeated and not _cannot_have_ids(columns, plan, repeats):
         return columns.id_basket()
-    problem = "most first cells repeat, so they are not ids" if repeated else "the rows are not ids with their items"
+    problem = "the rows are not ids with their items"
+    if repeated:
+        most = 2 * repeats.shared > repeats.total
+        problem = "most first cells repeat, so they are not ids" if most else "first cells repeat, with one item a row"
     layouts = [plan.layout] if sample.names else dict.fromkeys([plan.layout, "basket", "id-basket", "long"])
     raise ambiguous(f"In {columns.source}, {problem}. It looks like the {plan.layout} layout", layouts)
+
+
+def _holds_only_items(columns: Columns) -> bool:
+    """Tell whether the cells after the first can be nothing but items, whatever they look like."""
+    sample = columns.sample
+    if len(sample.names) < 2:
+        return sample.width > 2 and not sample.even()
+    if len(sample.names) == 2:
+        return sample.width > 2
+    places = columns.family()
+    return places == list(range(1, len(sample.names))) and sample.packed(places)
 
 
 def _cannot_have_ids(columns: Columns, plan: Plan, repeats: Repeats) -> bool:
     """Tell whether the signs of another layout outweigh first cells that are all but distinct."""
     sample = columns.sample
     if plan.layout == "basket":
-        slips = max(2, repeats.total // 20) if coded(sample.columns[0]) else 0
+        like_ids = coded(sample.columns[0]) or set(sample.columns[0]).isdisjoint(sample.filled(*range(1, sample.width)))
+        slips = max(2, repeats.total // 20) if like_ids else 0
         return bool(sample.names) or repeats.again > slips
     if plan.layout == "list":
         cells = sample.filled(*plan.items)

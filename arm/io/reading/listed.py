@@ -1,14 +1,20 @@
 """Cells that hold a whole basket: delimited text, JSON, a Python list or a typed list."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from arm.io.reading.cells import NULLS, is_list, is_number, present, returned, text
+from arm.io.reading.evidence import mostly
 from arm.io.reading.headings import BARE_NAME, LAST_RESORT, role
 from arm.io.reading.options import SPACES
 
 RETURNED = object()
 """Stands in for an item whose quantity is zero or less."""
+NAMELESS = object()
+"""Stands in for the item of an order's line that names none."""
+
+Rank = tuple[int, ...]
 
 
 def bracketed(cell: str) -> bool:
@@ -17,6 +23,12 @@ def bracketed(cell: str) -> bool:
         inside = cell[1:-1].lstrip()
         return inside.startswith(('"', "'", "[", "{")) or cell[-1] not in inside  # "[new] mug [blue]" is a name
     return cell.startswith(("('", "frozenset(")) or cell in ("()", "set()")
+
+
+def are_lists(cells: Sequence[str]) -> bool:
+    """Tell whether a column holds written lists. Among other names, "[new]" is one too."""
+    plural = any(mark in cell for cell in filter(bracketed, set(cells)) for mark in ",'\"…")
+    return mostly(bracketed, cells, 0.5 if plural else 0.9)
 
 
 def delimiter(cells: Sequence[str]) -> str | None:
@@ -45,14 +57,14 @@ def combinations(cells: Sequence[str], mark: str) -> bool:
     return 4 * len(first & later) >= len(first)
 
 
-def members(value: Any, mark: str) -> Iterable[Any]:
+def members(value: Any, mark: str, rank: Rank | None = None) -> Iterable[Any]:
     """Return the items in one cell. Text that opens a list which cannot be parsed is a ValueError.
 
     >>> members("a; b", ";"), members("['a, b', 7]", ","), members("{a,b}", ",")
     (['a', ' b'], ['a, b', '7'], ['a', 'b'])
     """
     if is_list(value):
-        return _typed(value)
+        return _typed(value, rank)
     if not isinstance(value, str):
         return [value]
     cell = value.strip()
@@ -66,10 +78,8 @@ def members(value: Any, mark: str) -> Iterable[Any]:
         return names  # how Python prints most lists, and far quicker to split than to parse
     if not inside.startswith("'") and '"' not in inside and ":" not in inside:
         return _split(inside, SPACES if "," not in inside and all(map(is_number, inside.split())) else ",")
-    return [
-        item if item is RETURNED or is_list(item) else text(item)
-        for item in _typed(_literal(cell.replace("\xa0", " ")))
-    ]
+    items = _typed(_literal(cell.replace("\xa0", " ")), rank)
+    return [item if item is RETURNED or item is NAMELESS or is_list(item) else text(item) for item in items]
 
 
 def _split(cell: str, mark: str) -> list[str]:
@@ -105,19 +115,46 @@ def _literal(cell: str) -> Any:
     return parsed if is_list(parsed) else [parsed]
 
 
-def _typed(values: Any) -> list[Any]:
+def _typed(values: Any, rank: Rank | None) -> list[Any]:
     if isinstance(values, Mapping):
         return [name for name, amount in values.items() if present(amount) is not False]
-    return [_named(value) if isinstance(value, Mapping) else value for value in values]
+    return [_named(value, rank) if isinstance(value, Mapping) else value for value in values]
 
 
-def _named(line: Mapping[Any, Any]) -> Any:
-    """Return the item of one line of an order, such as {"name": "tea", "quantity": 2}."""
-    roles = [(role(str(field)), value) for field, value in line.items()]
-    if any(found.kind == "quantity" and returned(value) for found, value in roles):
+def naming(cells: Iterable[Any]) -> Rank | None:
+    """Return the rank of the best field that the lines of some orders have for their items."""
+    ranks: set[Rank] = set()
+    for cell in cells:
+        if isinstance(cell, str) and "{" in cell and ":" in cell and bracketed(cell.strip()):
+            with suppress(ValueError):  # the loader says which cell it is
+                cell = _literal(cell.strip())
+        if is_list(cell) and isinstance(next(iter(cell), None), Mapping):
+            ranks.update(rank for line in cell if isinstance(line, Mapping) for rank in _names(line))
+    return min(ranks, default=None)
+
+
+def _named(line: Mapping[Any, Any], rank: Rank | None) -> Any:
+    """Return the item of one line of an order, such as {"name": "tea", "quantity": 2}.
+
+    A line that lacks the field in which the others have their names has no item. Its id is no name.
+    """
+    if any(role(str(field)).kind == "quantity" and returned(value) for field, value in line.items()):
         return RETURNED
-    # Within a line, a bare "name" can only be the product's.
-    names = [(0 if found.rank == BARE_NAME else found.rank, value) for found, value in roles if found.kind == "item"]
-    names += [(LAST_RESORT - 1, value) for found, value in roles if found.kind == "id"]
-    name = min(names, key=lambda pair: pair[0])[1] if names else line
-    return _named(name) if name is not line and isinstance(name, Mapping) else name
+    names = _names(line)
+    if rank is None:
+        return names[min(names)] if names else line
+    return names.get(rank, NAMELESS)
+
+
+def _names(line: Mapping[Any, Any]) -> dict[Rank, Any]:
+    """Return what could name the item of a line, by the ranks of the fields that lead to it. The least is the best."""
+    names: dict[Rank, Any] = {}
+    for field, value in line.items():
+        kind, rank = role(str(field))
+        if kind in ("item", "id"):
+            # Within a line, a bare "name" can only be the product's.
+            rank = LAST_RESORT - 1 if kind == "id" else 0 if rank == BARE_NAME else rank
+            inner = _names(value) if isinstance(value, Mapping) else {(0,): value} if text(value) else {}
+            for path, name in inner.items():
+                names.setdefault((rank,) if path == (0,) else (rank, *path), name)
+    return names

@@ -11,12 +11,12 @@ from typing import Any
 from arm.errors import ReadError
 from arm.io.reading.cells import NULLS, day, is_number, normalised, present, returned, text
 from arm.io.reading.headings import is_aside
-from arm.io.reading.labels import BLANK, DROPPED, FIRST_ITEM, RETURN, Codebook, not_an_item
+from arm.io.reading.labels import BLANK, DROPPED, FIRST_ITEM, RETURN, UNNAMED, Codebook, not_an_item
 from arm.io.reading.listed import members
 from arm.io.reading.plan import Batch, Plan, Row, Sheet
 
 KEY_JOINER = "\x1f"
-REASONS = {BLANK: "blank name", DROPPED: "dropped item", RETURN: "return"}
+REASONS = {BLANK: "blank name", DROPPED: "dropped item", RETURN: "return", UNNAMED: "blank name"}
 
 
 class _Memo(dict[Any, Any]):
@@ -72,7 +72,7 @@ class PlainLoader:
             cells = (row[column] for row in rows for column in plan.used(len(row)) if column < len(row))
             raise not_an_item(f"In {self.source}", cells) from None
         codes = array("i", chain.from_iterable(baskets))
-        for code in (DROPPED, RETURN):
+        for code in (DROPPED, RETURN, UNNAMED):
             self.left_out[REASONS[code]] += codes.count(code)
         ids = [self._key(row) for row in rows] if plan.assumed else None
         return Batch(codes, array("i", map(len, baskets)), ids)
@@ -175,7 +175,7 @@ class PlainLoader:
     def _listed(self, cell: Any) -> list[int]:
         items: Iterable[Any] = ()
         try:
-            items = members(cell, self.plan.mark)
+            items = members(cell, self.plan.mark, self.plan.naming)
             return [self.book[item] for item in items]
         except TypeError:
             raise not_an_item(f"In {self.source}", items) from None

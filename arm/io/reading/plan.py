@@ -30,6 +30,8 @@ class Plan(NamedTuple):
     """The date and store columns. They show whether one key has been used for several baskets."""
     mark: str = ","
     """What parts the items within a cell."""
+    naming: tuple[int, ...] | None = None
+    """Where a cell lists records, the rank of the field that names their items."""
     padding: str = ""
     """What fills short rows, such as NA."""
     fill_down: bool = False

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from arm.io.reading import header
-from arm.io.reading.cells import NULLS, is_flag, is_number, present, text
+from arm.io.reading.cells import NULLS, is_date, is_flag, is_number, present, text
 from arm.io.reading.evidence import Repeats, coded, grouped, mostly, running
 from arm.io.reading.headings import KEYS, Role, role, stem
 from arm.io.reading.options import Options
@@ -47,15 +47,12 @@ class Sample:
 
     def _has_row_names(self) -> bool:
         """R's write.table numbers the rows, and gives that column no heading."""
-        if not self.names or stem(self.headings[-1]) or {len(row) for row in self.rows} != {len(self.names) + 1}:
+        if len(self.names) < 2 or stem(self.headings[-1]) or set(map(len, self.rows)) != {len(self.names) + 1}:
             return False
-        first, second, *_ = zip(*self.rows, strict=True)
-        keyed = self.role(0).kind in KEYS
-        return (
-            running(first)
-            and len(self.names) > 1
-            and (not keyed or coded(second) != coded([row[-1] for row in self.rows]))
-        )
+        first, second, *_, last = zip(*self.rows, strict=True)
+        if not (running(first) and first[0].isdigit() and len(set(second)) > 1):
+            return False
+        return self.role(0).kind not in KEYS or coded(second) != coded(last)
 
     @cached_property
     def columns(self) -> list[Sequence[str]]:
@@ -127,6 +124,19 @@ class Sample:
         """Tell whether rows often hold one value in several columns, as categorical tables do and baskets do not."""
         rows = [list(filter(None, row)) for row in zip(*(self.columns[column] for column in columns), strict=True)]
         return 2 * sum(len(set(row)) < len(row) for row in rows) > len(rows)
+
+    def packed(self, columns: Sequence[int]) -> bool:
+        """Tell whether every row fills some columns from the left, with no value twice, as a basket does."""
+        rows = [row[columns[0] : columns[-1] + 1] for row in self.rows]
+        return all("" not in row and len(set(row)) == len(row) for row in rows)
+
+    def dated(self, column: int, others: Iterable[int]) -> bool:
+        """Tell whether a column says when each basket was bought. Among other dates, a date is rather an item."""
+        numbered = stem(self.headings[column]) if column < len(self.headings) else None
+        if not mostly(is_date, self.columns[column]) or role(numbered or "").kind == "item":
+            return False
+        rest = self.filled(*(other for other in others if other != column))
+        return bool(rest) and not mostly(is_date, rest, 0.5) and set(rest).isdisjoint(self.columns[column])
 
     def shared(self, columns: Iterable[int]) -> bool:
         """Tell whether columns draw on one stock of values, as the places in a basket do."""

@@ -104,8 +104,7 @@ def _hashed(keys: Any) -> Any:
     masks = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
     hashes = np.zeros(len(keys), np.uint64)
     for place in range(0, min(int(lengths.max(initial=0)), _LONGEST_HASHED), 8):
-        word = (words[starts + place] & masks[np.clip(lengths - place, 0, 8)]) * np.uint64(
-            0x9E3779B97F4A7C15 + 2 * place
-        )
+        word = words[starts + place] & masks[np.clip(lengths - place, 0, 8)]
+        word *= np.uint64(0x9E3779B97F4A7C15 + 2 * place)
         hashes += (word ^ word >> 32) * np.uint64(0xD6E8FEB86659FD93)
     return hashes

@@ -13,7 +13,8 @@ from arm.dependencies import installed
 from arm.encoding import from_codes
 from arm.errors import ReadError
 from arm.io.reading.account import Account
-from arm.io.reading.files import opened, paths
+from arm.io.reading.files import opened
+from arm.io.reading.folders import paths
 from arm.io.reading.labels import Codebook
 from arm.io.reading.layout import decide
 from arm.io.reading.options import Options
@@ -67,7 +68,7 @@ class Stream:
             raise self._empty()
         last = self._packed(held)
         labels = last.labels if self.budget is None else self.book.labels
-        last.reading = self.account.reading(self.book.notices(labels))
+        last.reading = self.account.reading(self.book.notices(labels), quiet=self.options.layout == "arma")
         yield last
 
     def _at_once(self, coded: Coded, form: str) -> Baskets:
@@ -124,7 +125,8 @@ class Stream:
             basket, item = (tuple(map(first.name, columns)) for columns in (first.basket, first.items))
             plan = decide(sheet, like_first._replace(basket=basket, item=item))
             witnesses = first.witnesses if plan.names == first.names else ()
-            return plan._replace(witnesses=witnesses, mark=first.mark if plan.mark == "," else plan.mark)
+            mark = first.mark if plan.mark == "," else plan.mark
+            return plan._replace(witnesses=witnesses, mark=mark, naming=first.naming or plan.naming)
         try:
             plan = decide(sheet, self.options)
         except ReadError:
@@ -185,7 +187,9 @@ class Stream:
         else:
             import numpy as np
 
-            offsets = np.cumsum(np.concatenate([[0], *(np.asarray(batch.sizes) for batch in batches)]), dtype=np.int64)
+            from arm.ragged import offsets_of
+
+            offsets = offsets_of(np.concatenate([np.asarray(batch.sizes) for batch in batches]))
             codes = np.concatenate([np.asarray(batch.codes) for batch in batches])
         batches.clear()
         return from_codes(offsets, codes, self.book.labels)

@@ -24,6 +24,8 @@ class _Firsts:
         self.cells = cells = sample.columns[0]
         rest = sample.filled(*range(1, sample.width))
         shapes, self.stock = set(map(shape, cells)) - {None}, set(rest)
+        if "hash" in shapes:
+            shapes.discard("")  # now and then, a hash has only digits
         self.apart = coded(cells) and not mostly(lambda cell: shape(cell) in shapes, rest, 0.3)
         """Whether they are ids that are spelled unlike the items: 17 before names, or T17 before numbers."""
         self.as_items = sum(map(self.stock.__contains__, cells)) / len(cells)
@@ -60,7 +62,9 @@ def _after_distinct(columns: Columns, firsts: _Firsts) -> Plan:
     many = len(cells) >= _ENOUGH_ROWS
     counting = len(cells) > 2 and running(cells)
     never_items = many and not firsts.as_items and firsts.variety < 0.5
-    if not (firsts.apart or never_items or (counting and (many or not columns.leaning or not firsts.as_items))):
+    # A few numbers that are items elsewhere may count up by chance.
+    numbered = counting and (many or not firsts.as_items or (len(cells) > 5 and not columns.leaning))
+    if not (firsts.apart or never_items or numbered):
         if _could_be_ids(columns, firsts) or (counting and firsts.variety < 1):
             problem = f"In {columns.source}, the first cells seldom repeat, so they may be ids or items"
             raise ambiguous(problem, ["id-basket", "basket"])
@@ -68,7 +72,8 @@ def _after_distinct(columns: Columns, firsts: _Firsts) -> Plan:
     if sample.even() and sample.width == 2:
         return one_column(columns, 1)
     seconds = sample.columns[1]
-    if sample.even() and coded(seconds) and not coded(sample.columns[2]) and not mostly(is_date, seconds):
+    ids = coded(seconds) and len(set(seconds)) > 1 and not mostly(is_date, seconds)
+    if ids and sample.even() and not coded(sample.columns[2]):
         raise ambiguous(f"In {columns.source}, the second cells look like ids too", [BY_COLUMNS, "id-basket"])
     return _without_strays(columns, columns.id_basket())
 
@@ -76,8 +81,14 @@ def _after_distinct(columns: Columns, firsts: _Firsts) -> Plan:
 def _could_be_ids(columns: Columns, firsts: _Firsts) -> bool:
     """Tell whether first cells that are spelled like the items are too distinct, or too orderly, to be items."""
     cells = firsts.cells
-    rising = coded(cells) and not firsts.as_items and min(steps(cells), default=-1) >= 0
-    if rising and (len(cells) > 2 or running(cells)) and (columns.sample.width == 2 or not columns.leaning):
+    rises = steps(cells) if coded(cells) else []
+    if rises and min(rises) >= 0 and not firsts.as_items:
+        orderly = len(set(rises)) == 1 < len(rises) or (
+            columns.sample.width == 2 and (len(cells) > 2 or running(cells))
+        )
+        if orderly or not columns.leaning:
+            return True
+    if rises and min(rises) > 0 and cells[0].isdigit() and not columns.leaning:
         return True
     if len(set(cells)) < len(cells) or len(cells) < 3:
         return False
@@ -91,15 +102,18 @@ def _after_repeated(columns: Columns, firsts: _Firsts) -> Plan:
     """Decide for rows whose first cells repeat."""
     sample, cells = columns.sample, firsts.cells
     even, values = sample.even(), len(set(cells))
-    if even and sample.width == 2 and firsts.apart:
+    rows = set(map(tuple, sample.rows))
+    if even and sample.width == 2 and firsts.apart and len(rows) > 1:
         return one_column(columns, 1)
-    if not even and mostly(is_date, cells):
+    if not even and sample.dated(0, range(sample.width)):
         return columns.id_basket()._replace(assumed=False)
     if even and sample.width > 2 and sample.has_twins(range(sample.width)) and not sample.could_be_keys(0):
         return columns.table()
     narrow = sample.width == 2 or (sample.width <= 5 and values > MOST_CATEGORIES and not columns.leaning)
-    pairs = narrow and firsts.as_items < 0.02 and values > 2 and len(set(map(tuple, sample.rows))) > 3
-    in_runs = sample.width <= 5 and grouped(cells) and coded(cells)
+    pairs = narrow and firsts.as_items < 0.02 and values > 2 and len(rows) > 3
+    # Two values stand together by chance, unless they are never items, or a row would hold one of them twice.
+    two = sample.width == 2 and sorted(cells) == list(cells) and (not firsts.as_items or not sample.packed((0, 1)))
+    in_runs = sample.width <= 5 and coded(cells) and (grouped(cells) or two)
     if values > 1 and (firsts.apart or (even and (pairs or in_runs))):
         problem = f"In {columns.source}, the first cells repeat, yet they look like ids rather than items"
         first_is_key = sample.width == 2 and (coded(cells) or not coded(sample.columns[1]))

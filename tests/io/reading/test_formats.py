@@ -108,8 +108,28 @@ def test_standard_input(monkeypatch, name):
     assert not sys.stdin.closed
 
 
-def test_open_files():
-    assert list(arm.read(io.StringIO(CSV))) == list(arm.read(io.BytesIO(CSV.encode()))) == EXPECTED
+def test_open_files_are_read_and_left_open():
+    for file in (io.StringIO(CSV), io.BytesIO(CSV.encode()), io.BytesIO(FILES["long.parquet"])):
+        assert list(arm.read(file)) == EXPECTED
+        assert not file.closed
+
+
+@pytest.mark.parametrize(
+    ("named", "nameless"),
+    [
+        ({"id": 7, "name": "tea"}, {"id": 8}),
+        ({"sku": "S7", "title": "tea"}, {"sku": "S8", "title": None}),
+        ({"id": 7, "sku": "tea"}, {"id": 8, "quantity": 1}),
+        ({"id": 7, "product": {"id": 3, "name": "tea"}}, {"id": 8, "product": {"id": 4}}),
+    ],
+)
+def test_an_order_line_without_a_name_is_no_item(read, named, nameless):
+    orders = [[nameless], [named, nameless]]
+    in_cells = "".join(f"{n}\t{json.dumps(lines)}\n" for n, lines in enumerate(orders))
+    for content in (json.dumps([{"items": lines} for lines in orders]), "order\titems\n" + in_cells):
+        baskets = read(content)
+        assert list(baskets) == [(), ("tea",)]
+        assert "left out 2 blank names" in baskets.reading.summary
 
 
 def test_nominal_arff_attributes_become_items(read):

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from itertools import product
 
 import pytest
 
@@ -104,6 +105,7 @@ OTHERS = {
     "baskets under a caption": wide(header="Transactions"),
     "id and slashes": wide("{n},{items}", " / ", "id,products"),
     "baskets with a title": "Corner shop\n\n" + wide(),
+    "baskets under a word and a gap": "Groceries\n\n" + wide(),
     "baskets with semicolons": wide(sep=";"),
     "count": wide("{count},{items}"),
     "count with a header": wide("{count},{items}", header=f"Item(s),{NUMBERED}", pad=""),
@@ -235,6 +237,14 @@ def test_arma_reads_another_layout_rightly_or_names_the_flag_that_does(read, kin
         ("1,Total,All\n2,NA,nan\n", ["All Total", "NA nan"]),
         ("1,A100,A105\n2,A101,A105\n3,A102\n", ["A100 A105", "A101 A105", "A102"]),
         ("1,a,b\n2,a\n2,b,c\n", ["a b", "a", "b c"]),
+        ("ann,a,b\nbob,a\ncy,b\ndi,a,b\nann,b\n", ["a b", "a", "b", "a b", "b"]),
+        ("ann\n\nbob,a\n", ["", "a"]),
+        ("trans1,item2,item4\n", ["item2 item4"]),
+        ("# 1,a,b\n# 2,a\n", ["a b", "a"]),
+        ("1,10:30,11:00\n2,10:30\n", ["10:30 11:00", "10:30"]),
+        ("customer,basket\nann,a,b\nbob,c\n", ["a b", "c"]),
+        ("tid,item,item\n1,a,b\n2,b,c\n", ["a b", "b c"]),
+        ("id,item1,item2\nx7,item,id\n3y,id\n", ["id item", "id"]),
     ],
 )
 def test_arma_on_tiny_files(read, content, expected):
@@ -261,6 +271,12 @@ def test_arma_on_tiny_files(read, content, expected):
         ("1,[red]a[/red],b\n2,[red]a[/red],c\n", ["[red]a[/red] b", "[red]a[/red] c"]),
         ("1,[new],b\n2,[new],c\n", ["[new] b", "[new] c"]),
         ("1,a\n2,a,b\n", ["a", "a b"]),
+        ("A1,B\n" * 3, ["A1 B"] * 3),
+        ("8e000a1f,3\n11e3779b,4,3\n80000000,4\n", ["3", "3 4", "4"]),
+        ("order,product\n1,0\n1,1\n", ["0 1"]),
+        ("order,product\n1,[new]\n1,tea\n2,[new]\n", ["[new] tea", "[new]"]),
+        ("name\ntotal\nname\ndate\n", ["name", "total", "name", "date"]),
+        ("1 2\n1 3\n2 3\n", ["1 2", "1 3", "2 3"]),
         ("1,a\n1,b\n2,a\n", ["a b", "a"]),
         ("1,7,9\n2,7\n3,9,8\n", ["7 9", "7", "8 9"]),
         ("order,item\n007,1\n7,2\n007,3\n", ["1 3", "2"]),
@@ -280,6 +296,43 @@ def test_arma_on_tiny_files(read, content, expected):
 )
 def test_tiny_files(read, content, expected):
     assert [" ".join(basket) for basket in read(content)] == expected
+
+
+ODD_ITEMS = {
+    "numbers": ["1", "2", "007", "7"],
+    "bits": ["0", "1"],
+    "flags": ["true", "false", "yes"],
+    "placeholders": ["NA", "None", "null"],
+    "headings": ["item", "product", "total", "id"],
+    "dates": ["2020-01-01", "01/02/2021", "2020-03-04"],
+    "brackets": ["[NEW] mug [blue]", "[1]", "(x)"],
+    "separators": ["a;b", "c|d", "f;g;h"],
+    "signs": ["#1", '12" pizza', "@home"],
+}
+
+
+@pytest.mark.parametrize("kind", ODD_ITEMS)
+@pytest.mark.parametrize("header", ["", "transaction_id, item_1, item_2\n", "TID,Items\n"])
+def test_arma_takes_any_text_for_an_item(read, kind, header):
+    draw, items = random.Random(2), ODD_ITEMS[kind]
+    for rows, spelling in product([1, 2, 5, 20, 300], ["{}", "T{}00"]):
+        baskets = [items[:2], *(draw.sample(items, draw.randrange(3)) for _ in range(rows - 1))]
+        lines = [", ".join([spelling.format(n), *basket]) for n, basket in enumerate(baskets, 1)]
+        assert list(map(set, read(header + "\n".join(lines), layout="arma"))) == list(map(set, baskets))
+
+
+@pytest.mark.parametrize(
+    ("kind", "left_out"),
+    [("plain", ""), ("short header", ""), ("id and date", "columns 1 and 2"), ("totals", "1 totals or note row")],
+)
+def test_arma_has_a_notice_for_all_that_it_leaves_out_but_ids_and_their_header(read, kind, left_out):
+    notices = read(ID_BASKET[kind], layout="arma").reading.notices
+    assert [left_out in notice for notice in notices] == [True] * bool(left_out)
+
+
+@pytest.mark.parametrize(("word", "is_title"), [("Groceries", True), ("caviar", False), ("Bread", False)])
+def test_a_lone_word_is_a_title_only_where_it_is_unlike_the_items(read, word, is_title):
+    assert len(read(f"{word}\n{wide().lower()}")) == len(BASKETS) + (not is_title)
 
 
 def categories(header):
@@ -321,6 +374,13 @@ AMBIGUOUS = {
     "numbers used again": (long("Receipt,Date,Item", "{customer},{date},{item}"), "--basket Receipt Date"),
     "two keys": (long("Order No,Invoice No,Item", "{n},{customer},{item}"), "--basket 'Invoice No'"),
     "names or items": ("ann,tea,jam\nbob,tea\ncy,jam\n", "--layout id-basket"),
+    "two numbers that may be ids": ("10,1,2\n20,2,3\n", "--layout id-basket"),
+    "items that may count up by chance": ("1,2,3\n2,3,4\n3,4,5\n", "--layout id-basket"),
+    "ids in hundreds, with spaces": ("100 1 3 4\n200 2 3 5\n300 1 2 3 5\n400 2 5\n", "--layout id-basket"),
+    "two orders of numbers": ("1,101\n1,122\n2,101\n2,122\n", "--layout long"),
+    "headings or products": ("book,ticket\ntea,jam\njam,milk\n", "--no-header"),
+    "a row with another separator": (wide("{n},{items}") + "61; tea; jam\n", "'61; tea; jam' has a separator"),
+    "one item of several words a line": ('ham\n12" pizza\ntea\n12" pizza\n', "--sep ,"),
     "repeating ids": (wide("C{count}0,{items}"), "--layout id-basket"),
     "prices last": (wide("{n},{items},{count}.99"), "unlike the items"),
     "flags and a category": (

@@ -37,6 +37,8 @@ SOURCES = {
     "flags with named ids": lambda: FLAGS.assign(InvoiceNo=[f"A{n}" for n in range(len(LISTS))]),
     "sparse": lambda: FLAGS.astype(pd.SparseDtype(bool, False)),
     "sparse with NaN": lambda: (FLAGS * 2.0).replace(0, np.nan).astype(pd.SparseDtype(float)),
+    "sparse with ids": lambda: FLAGS.astype(pd.SparseDtype(bool, False)).reset_index(),
+    "sparse with ones left out": lambda: FLAGS.astype(pd.SparseDtype(bool, True)),
     "crosstab": lambda: pd.crosstab(LONG["order_id"], LONG["product"]),
     "crosstab with margins": lambda: pd.crosstab(LONG["order_id"], LONG["product"], margins=True),
     "pivot": lambda: LONG.pivot_table(index="order_id", columns="product", values=["qty"]),
@@ -57,6 +59,12 @@ SOURCES = {
     "arrow lists": lambda: pa.array(LISTS),
     "arrow batches": lambda: pa.table({"items": LISTS}).to_reader(100),
     "arrow structs": lambda: pa.table({"lines": [[{"name": item, "qty": 1} for item in b] for b in LISTS]}),
+    "arrow list views": lambda: pa.array(LISTS, pa.list_view(pa.string())),
+    "arrow large types": lambda: pa.array(LISTS, pa.large_list(pa.large_string())),
+    "arrow maps": lambda: pa.array([dict.fromkeys(b, 1) | {"gin": 0} for b in LISTS], pa.map_(pa.string(), pa.int8())),
+    "arrow slices": lambda: pa.chunked_array(
+        [pa.array([["gin"], *LISTS])[1:][a:b] for a, b in [(0, 0), (0, 7), (7, None)]]
+    ),
     "array of names": lambda: PADDED.to_numpy(),
     "structured array": lambda: LONG.to_records(index=False),
 }
@@ -79,6 +87,18 @@ def test_polars():
 @pytest.mark.parametrize("kind", [bool, int, float])
 def test_a_matrix_has_column_numbers_for_items(form, kind):
     assert list(arm.read(form(np.array([[1, 0, 1], [0, 0, 0], [0, 1, 0]], kind)))) == [(0, 2), (), (1,)]
+
+
+def test_a_matrix_may_be_masked_or_big_endian():
+    for matrix in (np.ma.array([[1, 1], [0, 1]], mask=[[0, 1], [0, 0]]), np.eye(2, dtype=">i4")):
+        assert list(arm.read(matrix)) == [(0,), (1,)]
+
+
+def test_chunks_may_have_dictionaries_that_do_not_fit_in_one():
+    names = [[f"{letter}{n}" for n in range(100)] for letter in "ab"]
+    chunks = [pa.DictionaryArray.from_arrays(pa.array(range(100), pa.int8()), each) for each in names]
+    table = pa.table({"order": range(200), "item": pa.chunked_array(chunks)})
+    assert list(arm.read(table)) == [(name,) for each in names for name in each]
 
 
 def test_a_matrix_of_other_numbers():
