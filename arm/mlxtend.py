@@ -23,7 +23,7 @@ from arm.analysis import measures
 from arm.analysis.lookup import Lookup, first_equals
 from arm.api.mine import mine
 from arm.baskets import Baskets, Label
-from arm.encoding import codes_of_lists, codes_of_matrix, from_codes
+from arm.encoding import codes_of_lists, from_codes, from_rows, rows_of_matrix, sorted_labels
 from arm.errors import Error, LimitError, OptionError
 from arm.io.writing.objects import tuples, uncollected
 from arm.mining import find_rules
@@ -31,6 +31,7 @@ from arm.ordering import ordered
 from arm.query import Only, RuleQuery, Run
 from arm.ragged import lengths, taken, used
 from arm.tables import Count, Itemset, ItemsetTable
+from arm.thresholds import checked_share, checked_whole
 
 __all__ = ["apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]
 
@@ -72,8 +73,7 @@ def fpgrowth(
     verbose: int = 0,
 ) -> pd.DataFrame:
     """Return what `apriori` does."""
-    _refuse(null_values)
-    return _mined(df, min_support, use_colnames, max_len)
+    return _mined(df, min_support, use_colnames, max_len, null_values)
 
 
 def fpmax(
@@ -85,8 +85,7 @@ def fpmax(
     verbose: int = 0,
 ) -> pd.DataFrame:
     """Return the frequent itemsets that have no frequent superset, and at most `max_len` items."""
-    _refuse(null_values)
-    return _mined(df, min_support, use_colnames, max_len, "maximal")
+    return _mined(df, min_support, use_colnames, max_len, null_values, "maximal")
 
 
 def hmine(
@@ -96,6 +95,7 @@ def hmine(
     return _mined(df, min_support, use_colnames, max_len).astype(object)
 
 
+@uncollected()
 def association_rules(
     df: pd.DataFrame,
     num_itemsets: int | None = 1,
@@ -126,8 +126,12 @@ def association_rules(
     query = RuleQuery(min(max(min_threshold, 0.0), 1.0) if metric == "confidence" else 0.0)
     with _within_limit():
         table = find_rules(None, itemsets, query, _count(itemsets, labels, optional=support_only), Run(_LIMIT))
-    tally = measures.Tally(table.sets.counts if total < _FINEST else np.asarray(table.sets.counts, float), total)
-    table = table.take(measures.values(measures.checked(metric), tally.of(table)) >= min_threshold)
+    recovered = total <= measures.EXACT_TOTAL and itemsets.arrays()[2].max(initial=0) <= total
+    tally = measures.Tally(np.asarray(table.sets.counts, np.int64 if recovered else float), total)
+    counts = tally.of(table)
+    if not support_only and (counts.k > counts.a).any():
+        raise OptionError("An itemset has more support than a part of it. Give itemsets that were mined together.")
+    table = table.take(measures.values(measures.checked(metric), counts) >= min_threshold)
     if not len(table):
         return empty
 
@@ -159,10 +163,22 @@ def _within_limit() -> Iterator[None]:
         raise LimitError(f"There are more than {_LIMIT:,} results. Raise min_support, or set max_len.") from None
 
 
-def _mined(df: pd.DataFrame, min_support: float, names: bool, max_len: int | None, only: Only | None = None) -> Any:
+@uncollected()
+def _mined(
+    df: pd.DataFrame,
+    min_support: float,
+    names: bool,
+    max_len: int | None,
+    null_values: bool = False,
+    only: Only | None = None,
+) -> Any:
+    """The collector is paused throughout: with pandas loaded, it nearly doubles the time to load the kernels."""
+    _refuse(null_values)
     baskets = _baskets(df)
+    longest = None if max_len in (None, 0, math.inf) else checked_whole("max_len", max_len)
+    support = checked_share("min_support", min_support, zero=False)
     with _within_limit():
-        found = mine(baskets, min_support, max_length=max_len or None, only=only, abort_above=_LIMIT)
+        found = mine(baskets, support, max_length=longest, only=only, abort_above=_LIMIT)
     columns = list(df.columns) if names else range(df.shape[1])
     labels = [columns[column] for column in np.array(baskets.labels, int).tolist()]
     supports = found.table.arrays()[2] / max(len(df), 1)
@@ -178,10 +194,8 @@ def _baskets(df: pd.DataFrame) -> Baskets:
     if sparse and not isinstance(df.columns[0], str) and df.columns[0] != 0:
         raise OptionError("A sparse frame's columns must be named by text, or numbered from 0. Rename them.")
     if sparse and all(each.fill_value == 0 for each in types):
-        offsets, codes = _sparse_codes(df)
-    else:
-        offsets, codes = codes_of_matrix(_present(_matrix(df, set(types))))
-    return from_codes(offsets, codes, range(df.shape[1]))
+        return from_codes(*_sparse_codes(df), range(df.shape[1]))
+    return from_rows(rows_of_matrix(_present(_matrix(df, set(types)))), range(df.shape[1]))
 
 
 def _sparse_codes(df: pd.DataFrame) -> tuple[Any, Any]:
@@ -223,21 +237,23 @@ def _counted(df: pd.DataFrame) -> tuple[ItemsetTable, Sequence[Label], int]:
     if not ((supports > 0) & (supports < _FINEST)).all():
         raise OptionError("Every support must be a number above 0. Drop the other rows of the frame.")
     total = _common_denominator(np.unique(supports))
-    sets = from_codes(*codes_of_lists(df["itemsets"].tolist()[::-1]))
+    offsets, codes, names = codes_of_lists(df["itemsets"].tolist()[::-1])
+    ranks = {name: rank for rank, name in enumerate(sorted_labels(names))}
+    sets = from_codes(offsets, codes, [ranks[name] for name in names])  # by name, an item None would be dropped
     kept = used(len(df), first_equals(sets.rows))
     kept = kept[lengths(sets.rows, kept) > 0]
     counts = np.maximum(np.rint(supports[kept] * total), 1).astype(np.int64)
-    labels = [label.item() if isinstance(label, np.generic) else label for label in sets.labels]
+    labels = [label.item() if isinstance(label, np.generic) else label for label in ranks]
     return ordered(taken(sets.rows, kept), counts), labels, total
 
 
 def _common_denominator(supports: NDArray[Any]) -> int:
     """Recover the number of baskets, or a divisor of it, which makes ties exact. Failing that, keep every digit."""
-    total = 1
+    total, largest = 1, supports[-1]
     while len(supports := supports[~np.isclose(np.rint(supports * total) / total, supports, rtol=1e-13, atol=0)]):
         larger = math.lcm(total, Fraction(supports[-1]).limit_denominator(measures.EXACT_TOTAL).denominator)
         if not total < larger <= measures.EXACT_TOTAL:
-            return _FINEST
+            return _FINEST >> max(0, math.frexp(largest)[1] - 1)  # a support may be a weight, above 1
         total = larger
     return total
 
@@ -260,8 +276,7 @@ def _count(table: ItemsetTable, labels: Sequence[Label], *, optional: bool) -> C
 
 
 def _frozensets(table: ItemsetTable, labels: Sequence[Label], rows: Any = None) -> NDArray[Any]:
-    with uncollected():
-        return np.fromiter(map(frozenset, tuples(table, labels, rows)), object, len(table if rows is None else rows))
+    return np.fromiter(map(frozenset, tuples(table, labels, rows)), object, len(table if rows is None else rows))
 
 
 def _objects(values: NDArray[Any]) -> pd.Series:

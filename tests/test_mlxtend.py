@@ -22,7 +22,7 @@ def assert_same(mine, reference):
     def ordered(frame):
         sets = [name for name in ("itemsets", "antecedents", "consequents") if name in frame]
         assert all(type(each) is frozenset for name in sets for each in frame[name])
-        keys = [[sorted(frame[name].iloc[row]) for name in sets] for row in range(len(frame))]
+        keys = [[sorted(map(str, frame[name].iloc[row])) for name in sets] for row in range(len(frame))]
         return frame.iloc[sorted(range(len(frame)), key=keys.__getitem__)].reset_index(drop=True)
 
     assert mine.index.equals(pd.RangeIndex(len(mine)))
@@ -85,11 +85,12 @@ def test_rules(seed, metric, threshold):
         (ITEMSETS.assign(support=ITEMSETS.support**0.9), {}),
         (ITEMSETS.assign(itemsets=ITEMSETS.itemsets.map(list), length=1).sample(frac=1, random_state=0), {}),
         (pd.concat([ITEMSETS.assign(support=0.5), ITEMSETS]), {}),
+        (ITEMSETS.assign(support=ITEMSETS.support**0.9 * 1e7), {"return_metrics": ["confidence", "lift"]}),
         (theirs.hmine(FRAME, 0.1), {}),
         (theirs.fpmax(FRAME, 0.1), {"support_only": True, "min_threshold": 0.14}),
         (ITEMSETS[8:], {"support_only": True, "min_threshold": 0.2, "return_metrics": ["lift"]}),
     ],
-    ids=["some metrics", "rounded", "no common denominator", "lists", "repeats", "hmine", "maximal", "support only"],
+    ids=["metrics", "rounded", "no denominator", "lists", "repeats", "weights", "hmine", "maximal", "support only"],
 )
 def test_rules_from_frames_that_scripts_make(itemsets, options):
     options = {"min_threshold": 0.5123} | options
@@ -147,3 +148,18 @@ def test_errors_have_mlxtends_types(call, kind):
 def test_null_values_are_refused(function):
     with pytest.raises(ValueError, match=r"null_values=True is not supported.*fillna"):
         function(FRAME, null_values=True)
+
+
+def test_a_column_named_none_is_an_item():
+    itemsets = theirs.apriori(FRAME.set_axis(pd.Index([None, 1, "a", "b", 2.5, "c"], object), axis=1), 0.1, True)
+    assert_same(*(module.association_rules(itemsets, min_threshold=0.5123) for module in (ours, theirs)))
+
+
+@pytest.mark.parametrize("max_len", [0, float("inf")])
+def test_a_max_len_that_is_no_limit(max_len):
+    assert_same(ours.apriori(FRAME, 0.1, True, max_len), theirs.apriori(FRAME, 0.1, True, max_len))
+
+
+def test_supports_that_no_baskets_can_give_are_refused():
+    with pytest.raises(ValueError, match="more support than a part"):
+        ours.association_rules(ITEMSETS.assign(support=ITEMSETS.support.to_numpy()[::-1]))

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 _BLOCK = 16_384  # the working arrays of a block stay in the processor's cache
 _PRECISION = 1e-12
 _ROUNDING = 1e-9  # lets a p-value that equals its limit pass
+_WIDE, _GENTLE = 900, 0.1  # past this variance and below this slope, a tail has hundreds of terms, and is smooth
+_ORDERS = np.arange(1, 11)
 _SMALL = np.array([math.lgamma(number + 1) for number in range(64)])
 
 
@@ -68,9 +70,40 @@ def _log_p(k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
 
 
 def _tail_over_first_term(k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
-    """Each term follows from the last: one more basket has both sides, one more neither, and two fewer just one."""
-    sums, rows, term = np.ones(len(k)), np.arange(len(k)), np.ones(len(k))
+    """From term to term, one more basket has both sides, one more neither, and two fewer just one."""
     falling, rising = np.array([a - k, c - k]), np.array([k + 1, n - a - c + k + 1])
+    smooth = (falling.prod(0) > (1 - _GENTLE) * rising.prod(0)) & ((1 / (falling + 1) + 1 / rising).sum(0) < 1 / _WIDE)
+    tails = np.empty(len(k))
+    for chosen, method in ((smooth, _integrated), (~smooth, _summed)):
+        if chosen.any():
+            tails[chosen] = method(falling.compress(chosen, 1), rising.compress(chosen, 1))
+    return tails
+
+
+def _integrated(falling: NDArray[Any], rising: NDArray[Any]) -> Any:
+    """Take a long tail as an integral with Euler and Maclaurin's correction, at a cost that the counts do not raise.
+
+    The integral starts half a step before the first term. Stirling's series gives the log of a term as a polynomial
+    in the steps from there.
+    """
+    cells = np.concatenate([falling + 1, rising - 1])
+    ratios = np.array([[1], [1], [-1], [-1]]) / cells
+    powers, second = ratios.copy(), 1 / (24 * cells)
+    series = [np.log(cells[0] * cells[1] / (cells[2] * cells[3])) + (powers * second).sum(0)]
+    for order in _ORDERS[1:]:
+        powers *= ratios
+        series.append((powers * (second - cells / (order * (order - 1)))).sum(0))
+    slope, bend, twist = series[:3]
+    reach = 60 / (np.sqrt(slope**2 - 120 * bend) - slope)  # where the terms have shrunk by e ** 30
+    nodes, weights = np.polynomial.legendre.leggauss(24)
+    scaled = np.array(series) * np.cumprod([reach] * len(series), axis=0)
+    area = reach * (weights / 2 @ np.exp((nodes[:, None] / 2 + 0.5) ** _ORDERS @ scaled))
+    correction = slope / 24 - 7 * (slope**3 + 6 * slope * bend + 6 * twist) / 5760
+    return (area + correction) / np.exp(0.5**_ORDERS @ series)
+
+
+def _summed(falling: NDArray[Any], rising: NDArray[Any]) -> Any:
+    sums, rows, term = np.ones(rising.shape[1]), np.arange(rising.shape[1]), np.ones(rising.shape[1])
     while len(rows):
         added = np.zeros(len(rows))
         for _ in range(8):

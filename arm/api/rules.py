@@ -1,7 +1,8 @@
 """The public `Rules`. Each method imports what it needs, so that finding and listing rules never loads NumPy."""
 
+import sys
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arm.api.options import optional_whole
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 Measures = str | Iterable[str]
 """Names from `arm.analysis.measures.MEASURES`, or "all"."""
+
+_MANY = 1024  # from this many on, rules are quicker to make from columns than one by one
 
 
 class Shortlist(NamedTuple):
@@ -76,7 +79,11 @@ class Rules:
     def __iter__(self) -> "Iterator[Rule]":
         from arm.analysis.rule import each_rule
 
-        return each_rule(self.table, self.origin, range(len(self)))
+        if len(self) < _MANY or "numpy" not in sys.modules:
+            return each_rule(self.table, self.origin, range(len(self)))
+        listing = self.listing()
+        parts = listing.parts(max(64 * _MANY, len(self.table.sets) // 16))  # each part costs a pass over the sets
+        return chain.from_iterable(_as_rules(listing.columns(part)) for part in parts)
 
     def __getitem__(self, index: Any) -> Any:
         from arm.analysis.rule import each_rule
@@ -219,12 +226,11 @@ class Rules:
     def listing(self, measures: Measures = ()) -> "Listing":
         """Return the table behind every output: the two sides, the usual measures, and these."""
         from arm.analysis.measures import shown
-        from arm.io.writing import Listing
+        from arm.io.writing.listing import Found, Listing
 
         names = shown(measures, evaluated=self.other is not None)
-        return Listing.of_rules(
-            self.table, self.origin, self.query, lambda part: self._numbers(names, part), self.found
-        )
+        found = Found(self.table, self.query, self.found, self.other, self._witnesses)
+        return Listing.of_rules(found, self.origin, lambda part: self._numbers(names, part))
 
     def to_pandas(self, measures: Measures = ()) -> "pd.DataFrame":
         """Return the columns antecedent, consequent, count, support, confidence and lift, then `measures`."""
@@ -235,13 +241,19 @@ class Rules:
         return self.listing(measures).to_arrow()
 
     def write(
-        self, path: "Path", format: str | None = None, *, measures: Measures = (), progress: Progress | None = None
+        self,
+        path: "Path",
+        format: str | None = None,
+        *,
+        measures: Measures = (),
+        workers: int | None = None,
+        progress: Progress | None = None,
     ) -> None:
         """Write every rule to a .csv, .jsonl, .parquet, .xlsx or .arma file. `arm.load` opens Parquet again."""
-        self.listing(measures).write(path, format, progress)
+        self.listing(measures).write(path, format, progress, workers)
 
     def _preview(self, layout: str) -> str:
-        from arm.analysis.rule import Rule
+        from arm.analysis.rule import Rule, each_rule
         from arm.io.writing import preview
 
         rows = len(self) if len(self) <= 2 * preview.ROWS else preview.ROWS  # so that a top 20 shows whole
@@ -250,7 +262,8 @@ class Rules:
             title += f", and in {preview.counted(self.other.total, 'other')}"
             columns = self.listing().columns(slice(rows))
         else:
-            columns = {name: [getattr(rule, name) for rule in islice(self, rows)] for name in Rule._fields}
+            first = list(each_rule(self.table, self.origin, range(rows)))
+            columns = {name: [getattr(rule, name) for rule in first] for name in Rule._fields}
         return (preview.html if layout == "html" else preview.text)(title, columns, len(self))
 
     def __repr__(self) -> str:
@@ -258,3 +271,12 @@ class Rules:
 
     def _repr_html_(self) -> str:
         return self._preview("html")
+
+
+def _as_rules(columns: dict[str, Any]) -> "list[Rule]":
+    from arm.analysis.rule import Rule
+    from arm.io.writing.objects import uncollected
+
+    fields = zip(*(columns[name].tolist() for name in Rule._fields), strict=True)
+    with uncollected():
+        return list(map(tuple.__new__, repeat(Rule), fields))  # `Rule._make` would be a Python call for each

@@ -66,14 +66,16 @@ def test_long_maximal_rules_are_judged_without_listing_their_subsets():
     assert (len(rules), len(rules.non_redundant()), len(rules.worth_reading(5).marks)) == (40, 0, 5)
 
 
-def test_a_rule_that_needs_all_of_a_long_antecedent_is_kept_or_past_the_limit_refused():
+def test_a_rule_that_needs_all_of_a_long_antecedent_is_kept_or_past_the_limit_refused(tmp_path):
     def rules(size):
         baskets = [{*range(size), 99}] * 2 + [set(range(size)) - {missing} for missing in range(size)]
         return arm.mine(baskets, min_count=2, only="maximal").rules(consequent=99, max_consequent=1)
 
     assert len(rules(13).non_redundant()) == 1
-    with pytest.raises(arm.LimitError, match="--max-length 20"):
-        rules(30).non_redundant()
+    rules(30).write(tmp_path / "long.parquet")
+    for long in (rules(30), arm.load(tmp_path / "long.parquet")):
+        with pytest.raises(arm.LimitError, match="--max-length 20"):
+            long.non_redundant()
 
 
 @pytest.mark.parametrize(
@@ -95,13 +97,27 @@ def test_no_verdict_depends_on_earlier_filters_or_on_saving(groceries, step, tmp
     assert set(step(arm.load(tmp_path / "rules.parquet"))) == kept
 
 
-def test_a_saved_part_keeps_its_tests_and_loses_no_rule_that_the_whole_would_keep(groceries, tmp_path):
-    part = groceries.rules(0.5).where(antecedent="butter")
-    part.write(tmp_path / "part.parquet")
-    loaded = arm.load(tmp_path / "part.parquet")
-    for correction in ("search", "bonferroni"):
-        assert list(loaded.significant(correction=correction)) == list(part.significant(correction=correction))
-    assert set(part.non_redundant()) <= set(loaded.non_redundant()) < set(part)
+def verdicts(rules):
+    steps = [rules.non_redundant(), *map(rules.productive, (0.25, 1)), rules.significant(0.5, "bonferroni")]
+    return [*map(list, steps), rules.worth_reading(1000).marks]
+
+
+@given(BASKETS, QUERIES, CONFIDENCES, st.integers(1, 7))
+def test_saved_rules_keep_their_verdicts_however_they_were_found_and_filtered(tmp_path_factory, baskets, query, c, step):
+    path = tmp_path_factory.getbasetemp() / "saved.parquet"
+    kept = loaded = arm.mine(baskets, min_count=1, **query).rules(c)
+    for part in (slice(None, None, step), slice(1, None, 2)):
+        loaded[part].write(path)
+        kept, loaded = kept[part], arm.load(path)
+        assert verdicts(loaded) == verdicts(kept)
+
+
+def test_a_saved_part_of_groceries_keeps_its_verdicts(groceries, tmp_path):
+    rules = groceries.rules(0.5)
+    resampled = rules[np.arange(len(rules)) // 50 * 50]
+    for part in (rules.where(antecedent="butter"), resampled):
+        part.write(tmp_path / "part.parquet")
+        assert verdicts(arm.load(tmp_path / "part.parquet")) == verdicts(part)
 
 
 @pytest.mark.parametrize("correction", ["search", "bonferroni", "none"])
