@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import wraps
+from types import FrameType
 
 from arm.cli.terminal import say, silence
 from arm.errors import Error, OptionError
@@ -26,7 +27,7 @@ def guarded(command: Command) -> Callable[..., int]:
     def main(argv: Sequence[str] | None = None) -> int:
         _prepare_streams()
         try:
-            with _unwinding_on_sigterm():
+            with _unwinding_on_signals():
                 status = command(argv)
                 sys.stdout.flush()
                 return status
@@ -38,6 +39,8 @@ def guarded(command: Command) -> Callable[..., int]:
             return 2
         except KeyboardInterrupt:
             say("Stopped.")
+            if argv is None:  # all is tidied away, so the process need not wait for a thread that is compiling
+                _later(0.4, os._exit, 130)
             return 130
         except OSError as error:
             if isinstance(error, BrokenPipeError) and _reader_has_left():
@@ -76,16 +79,35 @@ def _reader_has_left() -> bool:
 
 
 @contextmanager
-def _unwinding_on_sigterm() -> Iterator[None]:
-    """Make `kill` an exception, so that half-written files are removed."""
-    previous = None
+def _unwinding_on_signals() -> Iterator[None]:
+    """Make `kill` an exception, as Ctrl-C is, so that half-written files are removed."""
+    previous = {}
     with suppress(ValueError):  # only the main thread may handle signals
-        previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                previous[number] = signal.signal(number, _unwind)
     try:
         yield
     finally:
-        if previous is not None:
-            signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _unwind(number: int, frame: FrameType | None) -> None:
+    while frame and not frame.f_globals.get("__name__", "").startswith("llvmlite.binding"):
+        frame = frame.f_back
+    if frame:  # an exception is lost in a callback from the compiler, and the compilation then fails
+        _later(0.005, signal.raise_signal, number)
+    else:
+        raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+
+def _later(seconds: float, call: Callable[[int], object], argument: int) -> None:
+    from threading import Timer
+
+    timer = Timer(seconds, call, [argument])
+    timer.daemon = True
+    timer.start()
 
 
 def check_output(output: str, inputs: Sequence[str]) -> None:

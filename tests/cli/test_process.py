@@ -110,6 +110,24 @@ sys.exit(main())"""
     assert (done.returncode, os.listdir(tmp_path)) == (128 + number, []) and b"Traceback" not in done.stderr
 
 
+def test_ctrl_c_is_not_lost_in_the_compiler_and_waits_for_no_thread(tmp_path):
+    script = """import ctypes, signal, sys, threading, time
+from arm.cli.running import guarded
+
+@guarded
+def main(argv):
+    threading.Thread(target=time.sleep, args=[600]).start()
+    callback = eval("lambda: signal.raise_signal(signal.SIGINT)", {"__name__": "llvmlite.binding.x", "signal": signal})
+    ctypes.CFUNCTYPE(None)(callback)()
+    while True:
+        time.sleep(0.01)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(main())"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (130, b"Stopped.\n")
+
+
 @pytest.mark.parametrize("words", [["--help"], ["rules", "--help"]])
 def test_help_imports_no_heavy_package(tmp_path, words):
     done = subprocess.run([sys.executable, "-X", "importtime", *ARM[1:], *words], cwd=tmp_path, capture_output=True)
