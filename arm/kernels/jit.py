@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.runtime import rtsys
 
 from arm.notices import notify
 
@@ -20,6 +21,7 @@ Array = Any
 """A NumPy array inside a kernel, where Numba does the type checking."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_LOADS_DIRECTLY = {(0, 68)}
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -43,7 +45,25 @@ def kernel(function: _Function, nogil: bool = True) -> _Function:
         compiled: _Function = numba.njit(function, nogil=nogil, cache=True, **_OPTIONS)
     except RuntimeError:  # Numba found no folder to write to
         compiled = numba.njit(function, nogil=nogil, **_OPTIONS)
+    else:
+        if numba.version_info.short in _LOADS_DIRECTLY and not numba.config.DISABLE_JIT:
+            _load_directly(compiled)
     return compiled
+
+
+def _load_directly(compiled: Any) -> None:
+    """Load cached code without first importing all that Numba needs to compile, SciPy included, which takes 0.2 s.
+
+    Machine code needs only the runtime. This reaches into Numba, so it is done only for versions that were tested.
+    """
+    cache = compiled._cache
+
+    def load_overload(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    cache.load_overload = load_overload
 
 
 def kernel_with_gil(function: _Function) -> _Function:
