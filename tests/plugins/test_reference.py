@@ -4,7 +4,9 @@ import subprocess
 import sys
 from itertools import combinations
 
+import pytest
 from arm.plugins.counters import hash_tree
+from arm.plugins.generators.join_prune import JoinPrune
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -50,3 +52,11 @@ print(*{module.partition(".")[0] for module in set(sys.modules) - before} - sys.
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert {name for name in done.stdout.split() if not name.startswith("_")} == {"arm"}
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+@given(data=st.data())
+def test_join_prune_gives_exactly_the_itemsets_whose_subsets_are_all_frequent(size, data):
+    frequent = data.draw(st.sets(st.sampled_from(list(combinations(range(6), size)))))
+    expected = [each for each in combinations(range(6), size + 1) if frequent.issuperset(combinations(each, size))]
+    assert list(JoinPrune().candidates(frequent, range(6))) == expected
