@@ -50,7 +50,7 @@ def read(
     drop
         Items to leave out, such as "NONE".
     ignore_case
-        Merge names that differ only in case, by putting all in lower case.
+        Merge names that differ only in case. Of the spellings in the data, small letters win over capitals.
 
     Examples
     --------

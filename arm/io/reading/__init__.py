@@ -25,6 +25,7 @@ def chunks(source: Any, budget_bytes: int | None, **keywords: Any) -> Iterator[B
     """Yield the baskets of `arm.read` in chunks, using about `budget_bytes` of memory at most, or in one for None.
 
     Each chunk has labels of its own, and no basket is split. The last chunk carries the `Reading` of the whole.
+    With `ignore_case`, chunks may spell a name differently; the last in code-point order is that of `arm.read`.
     An error may come after some chunks, when later rows contradict the first.
     """
     return Stream(source, checked(keywords), budget_bytes).chunks()

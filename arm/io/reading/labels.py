@@ -34,25 +34,36 @@ class Codebook(dict[Any, int]):
         self._ignore_case = options.ignore_case
         self._drop = {self._folded(text(cleaned(value))): value for value in options.drop}
         self._dropped: set[str] = set()
+        self._merged: dict[str, int] = {}
 
-    def _folded(self, label: Any) -> Any:
-        return label.lower() if self._ignore_case and isinstance(label, str) else label
+    def _folded(self, name: str) -> str:
+        return name.lower() if self._ignore_case else name
 
     def __missing__(self, value: Any) -> int:
-        label = self._folded(cleaned(value))
+        label = cleaned(value)
         if label is None:
             if value is None or isinstance(value, str):  # no NaN equals another, so they would pile up
                 self[value] = BLANK
             return BLANK
-        if self._drop and text(label) in self._drop:
-            self._dropped.add(text(label))
+        if self._drop and (name := self._folded(text(label))) in self._drop:
+            self._dropped.add(name)
             code = DROPPED
         elif label != value:
             code = self[label]
         else:
-            code = len(self.labels)
-            self.labels.append(label)
+            code = self._added(label)
         self[value] = code
+        return code
+
+    def _added(self, label: Label) -> int:
+        """Of names that are merged, keep the last in code-point order, which does not depend on the order of rows."""
+        code = len(self.labels)
+        if self._ignore_case and isinstance(label, str):
+            code = self._merged.setdefault(label.lower(), code)
+        if code == len(self.labels):
+            self.labels.append(label)
+        else:
+            self.labels[code] = max(str(self.labels[code]), str(label))
         return code
 
     def relabelled(self, values: Sequence[Any]) -> Sequence[Label | None]:
@@ -65,7 +76,8 @@ class Codebook(dict[Any, int]):
                 trimmed = list(map(str.strip, values))
                 if "" not in trimmed:
                     return trimmed
-        return [self.labels[self[value]] for value in values]
+        codes = list(map(self.__getitem__, values))  # a later value may change the spelling of an earlier one
+        return list(map(self.labels.__getitem__, codes))
 
     def notices(self, labels: Iterable[Any]) -> list[str]:
         """Return what deserves a second look among the final labels."""

@@ -16,6 +16,8 @@ NAMELESS = object()
 
 Rank = tuple[int, ...]
 
+_SCALARS = frozenset({str, int})
+
 
 def bracketed(cell: str) -> bool:
     """Tell whether text is written as a list or a set."""
@@ -63,10 +65,10 @@ def members(value: Any, mark: str, rank: Rank | None = None) -> Iterable[Any]:
     >>> members("a; b", ";"), members("['a, b', 7]", ","), members("{a,b}", ",")
     (['a', ' b'], ['a, b', '7'], ['a', 'b'])
     """
-    if is_list(value):
-        return _typed(value, rank)
+    if type(value) is list and _SCALARS.issuperset(map(type, value)):
+        return value
     if not isinstance(value, str):
-        return [value]
+        return _typed(value, rank) if is_list(value) else [value]
     cell = value.strip()
     if not bracketed(cell):
         if cell.startswith(("['", '["', "[{")):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arm.encoding import codes_of_matrix
+from arm.encoding import rows_of_matrix
 from arm.io.reading import cells
 from arm.io.reading.plan import Coded
 
@@ -30,7 +30,7 @@ def flags(matrix: Any, *, counts: bool) -> Any:
 def of_sparse(matrix: Any, names: Sequence[Any]) -> Coded:
     """Encode a SciPy matrix."""
     present = (matrix.tocsr() > 0).tocsr()
-    return Coded(present.indptr.astype("int64"), present.indices.astype("int32", copy=False), names)
+    return Coded.of(present.indptr.astype("int64"), present.indices.astype("int32", copy=False), names)
 
 
 def of_frame(frame: Any, *, counts: bool) -> Coded | None:
@@ -51,7 +51,7 @@ def of_frame(frame: Any, *, counts: bool) -> Coded | None:
         return None
     plain = len(kinds) == 1 and isinstance(kinds[0], np.dtype)
     present = flags(frame.to_numpy() if plain else frame.to_numpy(np.float32, na_value=0), counts=counts)
-    return None if present is None else Coded(*codes_of_matrix(present), range(frame.shape[1]))
+    return None if present is None else Coded(rows_of_matrix(present), range(frame.shape[1]))
 
 
 def _of_sparse_frame(frame: Any, *, counts: bool) -> Coded | None:

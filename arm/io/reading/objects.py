@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from arm.encoding import codes_of_lists, codes_of_matrix, codes_of_plain_lists
+from arm.encoding import codes_of_lists, codes_of_plain_lists, rows_of_matrix
 from arm.errors import ReadError
 from arm.io.reading import matrices, tables
 from arm.io.reading.cells import missing
@@ -41,7 +41,7 @@ def ready(source: Any, options: Options) -> tuple[Coded, str] | None:
     if library == "scipy":
         return matrices.of_sparse(source, range(source.shape[1])), "a sparse matrix, one-hot layout"
     if library == "numpy" and (present := matrices.flags(source, counts=options.layout == "one-hot")) is not None:
-        return Coded(*codes_of_matrix(present), range(source.shape[1])), "an array, one-hot layout"
+        return Coded(rows_of_matrix(present), range(source.shape[1])), "an array, one-hot layout"
     if library == "pandas" and source.shape[1] and (coded := matrices.of_frame(source, counts=False)):
         return coded._replace(values=tables.headings(source)), "a DataFrame, one-hot layout"
     return None
@@ -53,11 +53,11 @@ def _lists(source: Sequence[Any]) -> Coded | None:
     if padding(source[:20]):
         return None
     if encoded := codes_of_plain_lists(source):
-        return Coded(*encoded)
+        return Coded.of(*encoded)
     if not set(map(type, source)) <= {list, tuple, set, frozenset}:
         return None
     try:
-        return Coded(*codes_of_lists(source))
+        return Coded.of(*codes_of_lists(source))
     except TypeError:
         raise not_an_item("In the lists", chain.from_iterable(source)) from None
 

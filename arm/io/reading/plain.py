@@ -176,7 +176,7 @@ class PlainLoader:
         items: Iterable[Any] = ()
         try:
             items = members(cell, self.plan.mark, self.plan.naming)
-            return [self.book[item] for item in items]
+            return list(map(self.book.__getitem__, items))
         except TypeError:
             raise not_an_item(f"In {self.source}", items) from None
         except ValueError:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from arm.tables import Rows
+
 Row = Sequence[Any]
 SAMPLE_ROWS = 1000
 
@@ -65,11 +67,15 @@ class Text(NamedTuple):
 
 
 class Coded(NamedTuple):
-    """Baskets that need no loader, as the arguments of `arm.encoding.from_codes`."""
+    """Baskets that need no loader, as the arguments of `arm.encoding.from_rows`."""
 
-    offsets: Any
-    codes: Any
+    rows: Rows
     values: Sequence[Any]
+
+    @classmethod
+    def of(cls, offsets: Any, codes: Any, values: Sequence[Any]) -> "Coded":
+        """Take the arguments of `arm.encoding.from_codes`."""
+        return cls(Rows(offsets, codes), values)
 
 
 class Sheet(NamedTuple):

@@ -9,6 +9,7 @@ from arm.errors import ReadError
 from arm.io.reading.cells import is_list, missing
 from arm.io.reading.headings import KEYS, role
 from arm.io.reading.plan import SAMPLE_ROWS, Plan, Row, Sheet
+from arm.io.writing.objects import uncollected
 
 
 def sheet_of(name: str, form: str, rows: Iterable[Row], **known: Any) -> Sheet:
@@ -52,6 +53,8 @@ def is_heading(row: Row) -> bool:
 
 def basket_of(name: str, number: int, value: Any) -> list[Any]:
     """Return one basket as a list. Text is never taken for a basket of letters."""
+    if type(value) is list:
+        return value
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
         return list(value.tolist() if hasattr(value, "tolist") else value)
     if missing(value):
@@ -95,7 +98,7 @@ def _flag_columns(columns: list[Any]) -> bool:
 
 def _flat(name: str, record: Any) -> Mapping[Any, Any]:
     """Lift the fields of inner records, so that {"order": {"id": 1}} has the field "order.id"."""
-    if not isinstance(record, Mapping):
+    if type(record) is not dict and not isinstance(record, Mapping):
         raise ReadError(f"{name} mixes records with {record!r:.60}. Make every entry a record, or every one a list.")
     if dict not in map(type, record.values()):
         return record
@@ -121,6 +124,7 @@ def _records(name: str, form: str, first: list[Any], rest: Iterator[Any]) -> She
     return sheet_of(name, form, (list(map(record.get, fields)) for record in sample), names=list(fields))
 
 
+@uncollected()
 def json_sheet(name: str, head: str, file: IO[str], *, named: bool) -> Sheet | None:
     """Describe JSON or JSON Lines. Return None for other text, unless the file is `named` as one of them."""
     import json

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from io import StringIO
-from itertools import chain
-from typing import IO
+from itertools import chain, islice, takewhile
+from typing import IO, Any
 
+from arm.encoding import codes_of_lists
 from arm.errors import ReadError
-from arm.io.reading.cells import is_flag
+from arm.io.reading.cells import is_flag, present
 from arm.io.reading.delimited import refuse_other_spmf
-from arm.io.reading.plan import Sheet
+from arm.io.reading.plan import SAMPLE_ROWS, Coded, Plan, Sheet
 from arm.io.reading.records import sheet_of
 
 _VALUE = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -53,31 +54,61 @@ def _values(line: str) -> list[str]:
 
 
 def _arff(name: str, lines: Iterator[str]) -> Sheet:
-    names, domains = [], []
-    for line in lines:
-        if line.lower().startswith("@data"):
-            break
-        if attribute := re.match(rf"(?i)@attribute\s+({_VALUE}|[^\s{{]+)\s*(?:{{(.*)}})?", line):
-            names.append(_unquoted(attribute[1]))
-            domains.append([_unquoted(value) for value in _values(attribute[2])] if attribute[2] else ["0"])
+    table = _Arff(name, lines)
+    first = list(islice(lines, SAMPLE_ROWS))
 
-    def rows() -> Iterator[list[str]]:
-        for line in lines:
-            if line[0] == "{":  # a sparse row, in which an attribute that is left out has its first value
-                row = [domain[0] for domain in domains]
-                for entry in filter(str.strip, _values(line[1:].partition("}")[0])):
-                    column, *value = entry.split(None, 1)
-                    if not value or not column.isdecimal() or len(column) > 9 or int(column) >= len(row):
-                        raise ReadError(
-                            f"In {name}, {entry!r:.40} is not an attribute's number and a value. Repair it."
-                        )
-                    row[int(column)] = _unquoted(value[0])
-            else:
-                row = _values(line)
-                row = list(map(_unquoted, row)) if "'" in line or '"' in line else row
-            if len(row) != len(names):
-                raise ReadError(f"{name} declares {len(names)} attributes, but {line!r:.60} has {len(row)}. Repair it.")
-            yield row
+    def blocks(plan: Plan) -> Iterator[Any]:
+        rest = chain(first, lines)
+        while block := list(islice(rest, SAMPLE_ROWS)):
+            yield table.coded(block, plan) or list(map(table.row, block))
 
-    one_hot = all(all(map(is_flag, domain)) for domain in domains)
-    return sheet_of(name, "ARFF", rows(), names=names, layout=None if one_hot else "table")
+    one_hot = all(all(map(is_flag, domain)) for domain in table.domains)
+    return Sheet(name, "ARFF", list(map(table.row, first)), blocks, table.names, None if one_hot else "table")
+
+
+class _Arff:
+    """The attributes of an ARFF file. One that a sparse row leaves out has the first value of its domain."""
+
+    def __init__(self, source: str, lines: Iterator[str]) -> None:
+        self.source = source
+        self.names: list[str] = []
+        self.domains: list[list[str]] = []
+        for line in takewhile(lambda line: not line.lower().startswith("@data"), lines):
+            if attribute := re.match(rf"(?i)@attribute\s+({_VALUE}|[^\s{{]+)\s*(?:{{(.*)}})?", line):
+                self.names.append(_unquoted(attribute[1]))
+                self.domains.append(list(map(_unquoted, _values(attribute[2]))) if attribute[2] else ["0"])
+        self.defaults = [domain[0] for domain in self.domains]
+
+    def row(self, line: str) -> list[str]:
+        """Return a value for each attribute."""
+        if line[0] == "{":
+            row = self.defaults.copy()
+            for column, value in map(self._entry, _entries(line)):
+                row[column] = value
+            return row
+        row = _values(line)
+        if len(row) != len(self.names):
+            raise ReadError(
+                f"{self.source} declares {len(self.names)} attributes, but {line!r:.60} has {len(row)}. Repair it."
+            )
+        return list(map(_unquoted, row)) if "'" in line or '"' in line else row
+
+    def coded(self, lines: list[str], plan: Plan) -> Coded | None:
+        """Encode sparse rows of flags without filling them in, or return None for any others."""
+        if plan.layout != "one-hot" or any(line[0] != "{" for line in lines) or any(map(present, set(self.defaults))):
+            return None
+        coded = Coded.of(*codes_of_lists(list(map(_entries, lines))))
+        ticks = [(column, column in plan.flags and present(value)) for column, value in map(self._entry, coded.values)]
+        if any(there is None for _, there in ticks):
+            return None
+        return coded._replace(values=[self.names[column] if there else None for column, there in ticks])
+
+    def _entry(self, entry: str) -> tuple[int, str]:
+        column, *value = entry.split(None, 1)
+        if not value or not column.isdecimal() or len(column) > 9 or int(column) >= len(self.names):
+            raise ReadError(f"In {self.source}, {entry!r:.40} is not an attribute's number and a value. Repair it.")
+        return int(column), _unquoted(value[0])
+
+
+def _entries(line: str) -> list[str]:
+    return list(filter(str.strip, _values(line[1:].partition("}")[0])))

@@ -1,5 +1,6 @@
 """The way from a source to baskets: sheets, a plan for each, batches, and chunks. `arm.read` asks for one chunk."""
 
+import sys
 from array import array
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
@@ -10,15 +11,15 @@ from typing import Any
 from arm import engine
 from arm.baskets import Baskets, Reading
 from arm.dependencies import installed
-from arm.encoding import from_codes
+from arm.encoding import from_codes, from_rows
 from arm.errors import ReadError
 from arm.io.reading.account import Account
 from arm.io.reading.files import opened
 from arm.io.reading.folders import paths
-from arm.io.reading.labels import Codebook
+from arm.io.reading.labels import DROPPED, Codebook
 from arm.io.reading.layout import decide
 from arm.io.reading.options import Options
-from arm.io.reading.plain import PlainLoader
+from arm.io.reading.plain import REASONS, PlainLoader
 from arm.io.reading.plan import Batch, Coded, Plan, Sheet, Text
 
 BLOCK_SIZE = 1 << 22
@@ -72,7 +73,7 @@ class Stream:
         yield last
 
     def _at_once(self, coded: Coded, form: str) -> Baskets:
-        baskets = from_codes(coded.offsets, coded.codes, self.book.relabelled(coded.values))
+        baskets = from_rows(coded.rows, self.book.relabelled(coded.values))
         dropped = f"; left out {', '.join(map(str, self.options.drop))}" if self.options.drop else ""
         baskets.reading = Reading(f"Read {form}{dropped}.", tuple(self.book.notices(baskets.labels)))
         return baskets
@@ -158,10 +159,7 @@ class Stream:
     def _encoded(self, plain: PlainLoader, block: Any) -> Iterable[Batch]:
         """Encode a block with the columnar loader where that pays and can be done, and else row by row."""
         if isinstance(block, Coded):
-            import numpy as np
-
-            codes = np.fromiter(map(self.book.__getitem__, block.values), np.int32)[np.asarray(block.codes)]
-            return [Batch(codes, np.diff(block.offsets).astype(np.int32))]
+            return [self._recoded(block)]
         if isinstance(block, list):
             rows = iter(block)
         elif isinstance(block, Text) and not self._worth_arrow(block):
@@ -174,6 +172,19 @@ class Stream:
                 return [batch]
             rows = block.rows() if isinstance(block, Text) else iter(loader.rows(block))
         return map(plain.batch, iter(lambda: list(islice(rows, _PLAIN_ROWS)), []))
+
+    def _recoded(self, block: Coded) -> Batch:
+        table = array("i", map(self.book.__getitem__, block.values))
+        if "numpy" in sys.modules:
+            import numpy as np
+
+            offsets, items = block.rows.arrays()
+            batch = Batch(np.asarray(table)[items], np.diff(offsets).astype(np.int32))
+        else:
+            batch = Batch(array("i", map(table.__getitem__, block.rows.items)), array("i", map(len, block.rows)))
+        if DROPPED in table:
+            self.account.left_out[REASONS[DROPPED]] += batch.codes.tolist().count(DROPPED)
+        return batch
 
     def _worth_arrow(self, block: Text) -> bool:
         size = len(block.lines)

@@ -139,6 +139,17 @@ def test_nominal_arff_attributes_become_items(read):
     assert list(read(content)) == [("play=no", "sky=sunny"), ("sky=wet, cold",)]
 
 
+def test_sparse_arff_rows_read_as_their_dense_twins(read):
+    head = "@relation r\n@attribute id numeric\n@attribute a {0,1}\n@attribute b numeric\n@data\n"
+    rows = [(n + 1, n % 2, n % 3) for n in range(2500)]
+    dense = read(head + "".join(f"{n},{a},{b}\n" for n, a, b in rows), drop="a")
+    sparse = read(head + "".join(f"{{0 {n}{', 1 1' * a}, 2 {b}}}\n" for n, a, b in rows), drop="a")
+    assert list(sparse) == list(dense) == [("b",) * bool(b) for *_, b in rows]
+    assert sparse.reading == dense.reading
+    with pytest.raises(arm.ReadError, match="maybe"):
+        read(head + "{0 1, 1 1}\n" * 1500 + "{2 maybe}\n", layout="one-hot")
+
+
 def test_text_gives_strings_and_typed_formats_keep_types(read):
     assert list(read("1 2\n2 10\n1\n")) == [("1", "2"), ("10", "2"), ("1",)]
     assert list(read("[[1, 2], [], [10, 2, null]]", "a.json")) == [(1, 2), (), (2, 10)]

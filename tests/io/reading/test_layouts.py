@@ -478,6 +478,14 @@ def test_case_is_kept_unless_ignored(read):
     assert list(read(content, ignore_case=True, drop="NONE")) == [("jam", "tea"), ("tea",)]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_ignoring_case_keeps_a_spelling_from_the_data_in_any_order_of_rows(read, step):
+    rows = [["WHOLE MILK", "IPA"], ["Whole Milk", "WHOLE MILK"]][::step]
+    content = "".join(f"{n},{','.join(row)}\n" for n, row in enumerate(rows))
+    for baskets in (arm.read(rows, ignore_case=True), read(content, ignore_case=True)):
+        assert list(baskets)[::step] == [("IPA", "Whole Milk"), ("Whole Milk",)]
+
+
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
