@@ -60,7 +60,7 @@ def add_reading(parser: argparse.ArgumentParser, *, other: bool = False) -> None
     for name, settings in _ABOUT_THE_FILE.items():
         add(spelled(name), **settings)
         if other:
-            add(spelled(f"other_{name}"), **settings | {"help": argparse.SUPPRESS})
+            add(spelled(f"other_{name}"), **dict[str, Any](settings, help=argparse.SUPPRESS))
     add("--drop", **ITEMS, help="items to leave out, such as NONE")
     add("--ignore-case", action="store_true", default=None, help="merge names that differ only in case")
 

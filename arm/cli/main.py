@@ -10,9 +10,9 @@ from arm.errors import OptionError, suggestion
 
 COMMANDS = {
     "inspect": ("arm.cli.inspect:inspect", "how a file reads, and which support to try"),
-    "itemsets": ("arm.cli.results:itemsets", "the items that are often in a basket together"),
-    "rules": ("arm.cli.results:rules", "which items go with which, and how surely"),
-    "report": ("arm.cli.results:report", "the rules as one web page that works offline"),
+    "itemsets": ("arm.cli.itemsets:itemsets", "the items that are often in a basket together"),
+    "rules": ("arm.cli.rules:rules", "which items go with which, and how surely"),
+    "report": ("arm.cli.report:report", "the rules as one web page that works offline"),
     "recommend": ("arm.cli.recommend:recommend", "items to offer for a cart"),
     "strategies": ("arm.cli.strategies:strategies", "list the miners, counters and other plugins"),
     "check": ("arm.cli.strategies:check", "test a strategy against the reference"),

@@ -1,9 +1,10 @@
-"""Where a command's result goes: a table to a terminal, and all of the data to a pipe or a file."""
+"""Where a command's result goes: a table to a terminal, and all rows to a pipe or a file. No rows get a hint."""
 
 import argparse
 import sys
 from collections.abc import Sequence
 
+from arm.api.rules import Rules
 from arm.cli import flags, sources
 from arm.cli.running import check_output
 from arm.cli.terminal import say
@@ -11,6 +12,8 @@ from arm.dependencies import require
 from arm.errors import OptionError
 from arm.io.writing.files import is_stream
 from arm.io.writing.listing import chosen_format
+from arm.io.writing.preview import counted
+from arm.query import Query
 
 TABLE = "table"
 
@@ -45,3 +48,20 @@ def confirm(what: str, path: str) -> None:
     """Say what was written, where it went to a file."""
     if not is_stream(path):
         say(f"Wrote {what} to {path}.")
+
+
+def say_why_none(found: Rules) -> None:
+    """Give the hint that fits a result without rules."""
+    if found.found:
+        say(f"None of the {counted(found.found, 'rule')} passes the filters. Loosen them, or lower a threshold.")
+    else:
+        least = found.origin.query.min_count(found.origin.total)
+        say(
+            f"No rule holds in {counted(least, 'basket')} with a confidence of {found.query.min_confidence:g}. "
+            f"Lower --min-support or --min-confidence{or_lengths(found.origin.query)}."
+        )
+
+
+def or_lengths(query: Query) -> str:
+    """End a hint, where the lengths were bounded."""
+    return ", or allow other lengths" if query.min_length > 1 or query.max_length else ""

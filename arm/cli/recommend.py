@@ -6,8 +6,7 @@ from arm.analysis import measures
 from arm.baskets import Baskets
 from arm.cli import flags, output, sources, terminal
 from arm.cli.finding import Finding
-from arm.cli.mining_flags import add_means
-from arm.cli.results import extent, rule_parser, say_why_none
+from arm.cli.mining_flags import add_means, rule_parser
 from arm.errors import OptionError
 from arm.io.writing import Listing
 from arm.io.writing.listing import ARMA_FORMATS, FORMATS
@@ -61,7 +60,7 @@ def recommend(argv: Sequence[str]) -> int:
             listing.write(path, format, progress, arguments.workers)
     output.confirm(counted(len(listing), "recommendation"), path)
     if not rules:
-        say_why_none(rules)
+        output.say_why_none(rules)
     elif not listing:
         terminal.say(f"None of the {counted(len(rules), 'rule')} offers another item. Lower thresholds give more.")
     elif format == output.TABLE:
@@ -77,6 +76,5 @@ def _show(listing: Listing, by: str, rows: int | None) -> None:
     short = {"cart": columns["cart_number"]} if rows else {}
     short |= {"item": columns["item"], "because of": columns["antecedent"]}
     short |= {name: columns[name] for name in ("count", "confidence", "lift", by)}
-    tables.show(
-        short, f"{extent(len(columns['item']), len(listing))}{counted(len(listing), 'recommendation')}, by {by}."
-    )
+    extent = tables.extent(len(columns["item"]), len(listing))
+    tables.show(short, f"{extent}{counted(len(listing), 'recommendation')}, by {by}.")

@@ -80,3 +80,8 @@ def _too_wide(columns: Sequence[Column], room: int) -> list[str]:
         if _extent([column for column in columns if column[0] not in left_out], _LEAST_TEXT) > room:
             left_out += [measure, f"other_{measure}"]
     return [name for name in numbers if name in left_out]
+
+
+def extent(shown: int, total: int) -> str:
+    """Start a caption with how many rows a table shows, where that is not all."""
+    return f"{shown:,} of " if shown < total else ""

@@ -12,6 +12,7 @@ import numpy as np
 from arm.io.writing.arma import Format, Items, Ratio, four_decimals
 from arm.io.writing.names import utf8
 from arm.kernels.pieces import STRIDE, concatenate
+from arm.ragged import offsets_of
 
 _STEPS = 10_000
 _BLOCK_BYTES = 16 << 20
@@ -27,7 +28,7 @@ def compiled_blocks(format: Format) -> Iterator[tuple[int, Any]]:
     texts = [format.separator + text for text in (*format.names, *ratios, *fixed)] + [str(first), "\n"]
     pieces = list(map(utf8, texts))
     pool = np.frombuffer(b"".join(pieces) + bytes(STRIDE), np.uint8)
-    starts = np.cumsum([0, *map(len, pieces)], dtype=np.int64)
+    starts = offsets_of(list(map(len, pieces)))
     first_ratio, first_fixed = len(format.names), len(format.names) + len(ratios)
 
     is_set = np.array([False, *(isinstance(field, Items) for field in others), False])

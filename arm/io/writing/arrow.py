@@ -11,22 +11,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from arm.io.buffers import to_arrow
 from arm.io.writing.listing import Listing
 from arm.io.writing.names import distinct_texts, utf8
+from arm.ragged import offsets_of
 from arm.tables import Rows
-
-
-def number_array(values: Any) -> pa.Array:
-    """Wrap a buffer of numbers or truth values."""
-    flat = np.ascontiguousarray(values)
-    data = np.packbits(flat, bitorder="little") if flat.dtype == bool else flat
-    return pa.Array.from_buffers(pa.from_numpy_dtype(flat.dtype), len(flat), [None, pa.py_buffer(data)])
 
 
 def text_array(texts: Iterable[str]) -> pa.Array:
     """Pack strings."""
     encoded = list(map(utf8, texts))
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    offsets = offsets_of(list(map(len, encoded)))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
 
@@ -50,8 +45,8 @@ def id_lists(rows: Rows, chosen: Any) -> pa.LargeListArray:
     if isinstance(chosen, range):
         offsets = offsets[chosen.start : chosen.stop + 1]
         offsets, items = offsets - offsets[0], items[offsets[0] : offsets[-1]]
-    lists = pa.LargeListArray.from_arrays(number_array(offsets), number_array(items))
-    return lists if isinstance(chosen, range) else lists.take(number_array(chosen))
+    lists = pa.LargeListArray.from_arrays(to_arrow(offsets), to_arrow(items))
+    return lists if isinstance(chosen, range) else lists.take(to_arrow(chosen))
 
 
 def table(listing: Listing, part: slice, labels: pa.Array) -> pa.Table:
@@ -61,5 +56,5 @@ def table(listing: Listing, part: slice, labels: pa.Array) -> pa.Table:
         lists = id_lists(listing.sets.rows, rows[part])
         items = pa.DictionaryArray.from_arrays(lists.values, labels, safe=False)
         columns[name] = pa.LargeListArray.from_arrays(lists.offsets, items)
-    columns |= {name: number_array(values) for name, values in listing.numbers(part).items()}
+    columns |= {name: to_arrow(values) for name, values in listing.numbers(part).items()}
     return pa.Table.from_arrays(list(columns.values()), list(columns))

@@ -16,6 +16,7 @@ Path = str | os.PathLike[str]
 
 _REMEDIES = {
     errno.ENOENT: "Create its folder, or choose another path.",
+    errno.EACCES: "Choose a path where both the file and its folder may be written.",
     errno.EISDIR: "Give the name of a file.",
     errno.ENOSPC: "Free some space, or write to another disk.",
 }

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arm.io.writing.arrow import id_lists, number_array, text_array
+from arm.io.buffers import to_arrow, to_numpy
+from arm.io.writing.arrow import id_lists, text_array
 from arm.io.writing.listing import Listing
 from arm.io.writing.names import FORMULA, SEPARATOR, distinct_texts, spelled, utf8, visible
 from arm.io.writing.threads import ahead
@@ -34,7 +35,7 @@ def write_jsonl(listing: Listing, file: BinaryIO, run: Run) -> None:
 
     def numbers(values: Any) -> pa.Array:
         texts, finite = _number_texts(values), np.isfinite(values)
-        return texts if finite.all() else pc.if_else(number_array(finite), texts, _text("null"))
+        return texts if finite.all() else pc.if_else(to_arrow(finite), texts, _text("null"))
 
     _write_rows(listing, file, "{" + ", ".join(members) + "}", names, numbers, run)
 
@@ -79,16 +80,15 @@ def _write_rows(
 
 def _number_texts(values: Any) -> pa.Array:
     """Spell numbers with the fewest digits that read back as the same number."""
-    return _once_each(lambda distinct: number_array(distinct).cast(pa.large_string()), values)
+    return _once_each(lambda distinct: to_arrow(distinct).cast(pa.large_string()), values)
 
 
 def _once_each(spell: Callable[[Any], pa.Array], values: Any) -> pa.Array:
     """Spell each distinct value once: counts, supports and consequents repeat a great deal."""
-    encoded = number_array(values).dictionary_encode()
-    distinct = encoded.dictionary
-    if 2 * len(distinct) > len(values) or pa.types.is_boolean(distinct.type):
+    encoded = to_arrow(values).dictionary_encode()
+    if 2 * len(encoded.dictionary) > len(values):
         return spell(values)
-    return spell(np.frombuffer(distinct.buffers()[1], np.asarray(values).dtype, len(distinct))).take(encoded.indices)
+    return spell(to_numpy(encoded.dictionary)).take(encoded.indices)
 
 
 def _text(text: str) -> pa.Scalar:

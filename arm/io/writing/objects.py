@@ -78,13 +78,12 @@ def tuple_columns(table: ItemsetTable, labels: Sequence[Label], columns: Sequenc
     """Turn columns of row numbers into NumPy arrays of tuples. Equal itemsets share one tuple."""
     import numpy as np
 
+    from arm.ragged import used
+
     with uncollected():
         if all(isinstance(column, range) and column == range(len(table)) for column in columns):
             return [np.fromiter(tuples(table, labels), object, len(table))] * len(columns)
-        used = np.zeros(len(table), bool)
-        for column in columns:
-            used[column] = True
-        rows = np.flatnonzero(used)
+        rows = used(len(table), *columns)
         made = np.empty(len(table), object)
         made[rows] = np.fromiter(tuples(table, labels, rows), object, len(rows))
         return [made.take(column) for column in columns]

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from arm.io.buffers import to_arrow
 from arm.io.writing import arrow, labels
 from arm.io.writing.listing import Found, Listing
 from arm.io.writing.threads import ahead
@@ -53,7 +54,7 @@ def _write(listing: Listing, file: BinaryIO, names: pa.Array, metadata: dict[byt
         table = arrow.table(listing, part, names)
         for name, counts, rows in counted:
             if name not in table.column_names:
-                table = table.append_column(name, arrow.number_array(counts[rows[part]]))
+                table = table.append_column(name, to_arrow(counts[rows[part]]))
         return table
 
     schema = group(slice(0)).schema

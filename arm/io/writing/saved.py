@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 
 from arm.baskets import Origin, Reading
 from arm.errors import ReadError
+from arm.io.buffers import to_numpy
 from arm.io.writing import arrow, labels
 from arm.io.writing.listing import Found
 from arm.io.writing.parquet import FORMAT_VERSION, KEY, OTHER_COUNTS, RULE_COUNTS, WITNESS_KEY
@@ -130,9 +131,9 @@ def _facts(path: str, file: pq.ParquetFile) -> Any:
 
 
 def _numpy(array: pa.Array, dtype: Any) -> Any:
-    if array.null_count:
+    if array.null_count or not pa.types.is_integer(array.type):
         raise ValueError("a value is missing or unknown")
-    return np.from_dlpack(array).astype(dtype, copy=False)
+    return to_numpy(array).astype(dtype, copy=False)
 
 
 def _groups(file: pq.ParquetFile, sides: Sequence[str], counts: dict[str, range], origin: Origin) -> Iterator[_Group]:
