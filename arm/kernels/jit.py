@@ -9,6 +9,8 @@ import os
 import threading
 import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -25,22 +27,19 @@ _LOADS_DIRECTLY = {(0, 68)}
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _shared_version() -> str:
-    """Return a checksum of the files that kernels in other files call into."""
-    checksum = 0
-    for name in ("jit.py", "instructions.py", "sorting.py", "lookup.py", "../thresholds.py"):
-        with open(os.path.join(os.path.dirname(__file__), name), "rb") as file:
-            checksum = zlib.crc32(file.read(), checksum)
+@cache
+def _version(folder: str) -> str:
+    """Return a checksum of the source that a kernel in this folder may call into."""
+    here, checksum = Path(__file__).parent, 0
+    for path in sorted({*Path(folder).glob("*.py"), *here.glob("*.py"), here.parent / "thresholds.py"}):
+        checksum = zlib.crc32(path.read_bytes(), checksum)
     return f"{checksum:08x}"
-
-
-_SHARED_VERSION = _shared_version()
 
 
 def kernel(function: _Function, nogil: bool = True) -> _Function:
     """Compile a function on its first call, and keep the machine code on disk where a folder is writable."""
     # Numba notices a change only in the kernel's own file. It names cache files after this attribute.
-    function.__qualname__ += f"_{_SHARED_VERSION}"
+    function.__qualname__ += f"_{_version(os.path.dirname(function.__code__.co_filename))}"
     try:
         compiled: _Function = numba.njit(function, nogil=nogil, cache=True, **_OPTIONS)
     except RuntimeError:  # Numba found no folder to write to
@@ -56,14 +55,14 @@ def _load_directly(compiled: Any) -> None:
 
     Machine code needs only the runtime. This reaches into Numba, so it is done only for versions that were tested.
     """
-    cache = compiled._cache
+    store = compiled._cache
 
     def load_overload(signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
-        with cache._guard_against_spurious_io_errors():
-            return cache._load_overload(signature, context)
+        with store._guard_against_spurious_io_errors():
+            return store._load_overload(signature, context)
 
-    cache.load_overload = load_overload
+    store.load_overload = load_overload
 
 
 def kernel_with_gil(function: _Function) -> _Function:

@@ -66,6 +66,17 @@ def test_direct_mining_equals_deriving(shape, only, either_engine):
     assert list(direct) == list(arm.mine(data, min_count=count, only=only, miner="fp-growth"))
 
 
+@pytest.mark.parametrize("only", ["closed", "maximal"])
+def test_barred_items_reach_a_projection_of_a_projection(only):
+    class AllFrequent(registry.load("compiled-eclat")):
+        answers = frozenset()
+
+    draw = random.Random(0)
+    data = arm.read([draw.sample(range(500), 10) for _ in range(30_000)])
+    direct, derived = (arm.mine(data, min_count=3, only=only, miner=miner) for miner in ("compiled-eclat", AllFrequent))
+    assert list(direct.table) == list(derived.table)
+
+
 @pytest.mark.parametrize("shape", ["sparse", "dense"])
 def test_compiled_bitset_equals_bitset(shape):
     rows, draw = baskets(shape)[0].rows, random.Random(0)

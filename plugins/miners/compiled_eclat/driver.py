@@ -8,8 +8,16 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from arm.plugins.miners import eclat_kernels as kernels
-from arm.plugins.miners.eclat_kernels import DEEPEST, FENCE, FOUND, USED, Goal, Log, Node, Projection, Stack
+from arm.plugins.miners.compiled_eclat.dense import Stack, search_bitmaps
+from arm.plugins.miners.compiled_eclat.reporting import ALL, CLOSED, DEEPEST, FOUND, MAXIMAL, USED, Goal, Log
+from arm.plugins.miners.compiled_eclat.sparse import (
+    FENCE,
+    Node,
+    Projection,
+    fill_root,
+    prefers_bitmaps,
+    search_projection,
+)
 
 from arm.errors import LimitError
 from arm.kernels.bitmaps import BitmapRows, bitmaps_of
@@ -26,7 +34,7 @@ Task = Callable[[Log, Goal], Log]
 Shares = dict[tuple[int, int], Array]
 """The count of each item in each span of baskets."""
 
-_ONLY = {None: kernels.ALL, "closed": kernels.CLOSED, "maximal": kernels.MAXIMAL}
+_ONLY = {None: ALL, "closed": CLOSED, "maximal": MAXIMAL}
 _TRAIL = 5000  # itemsets after which a thread starts a new trail, so that ordering can share them out evenly
 _MOST_CELLS = 2**31 - 1
 _MOST_ITEMSETS = 2**40
@@ -46,7 +54,7 @@ def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
     ranked, lengths = frequent[names], query.lengths(len(frequent))
     if not lengths:
         tasks = []
-    elif kernels.prefers_bitmaps(total, len(names), int(counts[ranked].sum()), min_count):
+    elif prefers_bitmaps(total, len(names), int(counts[ranked].sum()), min_count):
         tasks = _dense_tasks(bitmaps_of(baskets, ranked, len(counts), run.workers), names, counts[ranked])
     else:
         shares = shares or _shares(baskets, run.workers)
@@ -74,7 +82,7 @@ def _dense_tasks(bitmaps: Array, names: Array, counts: Array) -> list[Task]:
             # Having no room to spare, the shared bitmaps are copied into a stack of the thread's own.
             stack = getattr(local, "stack", None) or Stack(bitmaps.ravel(), entries, _frames(len(names)))
             stack.frames[1] = 0, len(names), item + 1, 0, 0
-            local.stack, log = kernels.search_bitmaps(stack, item, words, log, goal)
+            local.stack, log = search_bitmaps(stack, item, words, log, goal)
             return log
 
         return search
@@ -97,7 +105,7 @@ def _projected(baskets: Rows, ranked: Array, names: Array, shares: Shares, whole
 
     def fill(part: int) -> None:
         first, last = spans[part]
-        kernels.fill_root(offsets[first : last + 1], items, numbers, root, int(ends[part]), cursors[part])
+        fill_root(offsets[first : last + 1], items, numbers, root, int(ends[part]), cursors[part])
 
     in_threads(fill, range(len(spans)), len(spans))
     return root
@@ -109,7 +117,7 @@ def _sparse_tasks(root: Projection, workers: int) -> list[Task]:
     def task(first: int, last: int) -> Task:
         def search(log: Log, goal: Goal) -> Log:
             stack = Stack(np.empty(0, np.int64), np.empty((0, 3), np.int64), _frames(root.node.width))
-            return kernels.search_projection(root, first, last, stack, log, goal)
+            return search_projection(root, first, last, stack, log, goal)
 
         return search
 
