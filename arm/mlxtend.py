@@ -265,7 +265,7 @@ def _count(table: ItemsetTable, labels: Sequence[Label], *, optional: bool) -> C
     def count(itemsets: Sequence[Itemset]) -> Any:
         rows = lookup.find(itemsets)
         if not optional and rows.min(initial=0) < 0:
-            missing = {labels[item] for item in itemsets[rows.argmin()]}
+            missing = {labels[item] for item in itemsets[int(rows.argmin())]}
             raise _KeyError(
                 f"The frame has no support for {missing}, which is part of one of its itemsets. "
                 "Give all frequent itemsets, unfiltered, or set support_only=True."

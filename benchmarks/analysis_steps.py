@@ -3,6 +3,7 @@
 ARM_DATA_DIR=... python benchmarks/analysis_steps.py
 """
 
+import gc
 import os
 import statistics
 import tempfile
@@ -21,7 +22,7 @@ JOBS = {"chess": (0.75, 0.9), "T10I4D100K": (0.0005, 0.05), "retail": (0.000113,
 
 def best(call: Callable[[], object]) -> float:
     """Return the least of three times, in seconds."""
-    return min(timeit.repeat(call, number=1, repeat=3))
+    return min(timeit.repeat(call, gc.enable, number=1, repeat=3))
 
 
 def timings(baskets: arm.Baskets, rules: arm.Rules, folder: Path) -> dict[str, str]:
@@ -38,6 +39,7 @@ def timings(baskets: arm.Baskets, rules: arm.Rules, folder: Path) -> dict[str, s
         "`worth_reading`": rules.worth_reading,
         "`evaluate`, on the same baskets": lambda: rules.evaluate(baskets),
         "the first `recommend`, which builds its index": lambda: rules[:].recommend(item),
+        "`list(rules)`": lambda: list(rules),
         "the report": lambda: arm.report.write(rules, folder / "report.html", baskets=baskets),
     }
     column = {"rules": f"{len(rules):,}"} | {name: f"{best(step):.2f} s" for name, step in steps.items()}

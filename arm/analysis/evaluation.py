@@ -6,8 +6,9 @@ import numpy as np
 
 from arm.analysis.measures import Tally
 from arm.baskets import Baskets, Label
-from arm.errors import OptionError
+from arm.errors import OptionError, suggestion
 from arm.mining import BasketCount
+from arm.notices import notify
 from arm.ragged import sorted_within, sums, taken, used
 from arm.tables import Rows, RuleTable
 
@@ -26,6 +27,12 @@ def recount(table: RuleTable, labels: Sequence[Label], baskets: Baskets) -> Tall
         raise OptionError(f"The other baskets share no item with these rules.{example} Check how they were read.")
     offsets, items = table.sets.rows.arrays()
     wanted = used(len(table.sets), *table.arrays())
+    involved = used(len(labels), taken(table.sets.rows, wanted).arrays()[1])
+    if absent := [labels[item] for item in involved[theirs[involved] < 0]]:  # not sold there, or named otherwise
+        notify(
+            f"The other baskets lack {len(absent):,} of the {len(involved):,} items in these rules, such as "
+            f"{absent[0]!r}, so rules with such an item count 0 there.{suggestion(absent[0], baskets.labels)}"
+        )
     wanted = wanted[sums(offsets, (theirs[items] < 0).astype(np.int64))[wanted] == 0]
     offsets, items = taken(table.sets.rows, wanted).arrays()
     renamed = sorted_within(offsets, theirs[items])  # numbers and text sort differently

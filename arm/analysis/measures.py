@@ -169,11 +169,14 @@ def shown(wanted: str | Iterable[str] | None, *, evaluated: bool = False) -> lis
     ['count', 'support', 'confidence', 'lift', 'cosine']
     """
     asked = [wanted] if isinstance(wanted, str) else [] if wanted is None else list(wanted)
-    names = []
+    names: dict[str, str] = {}  # each measure once, as it was first spelled
     for name in (*USUAL, *(MEASURES if "all" in asked else asked)):
         spelled = checked(name, evaluated=evaluated)
-        names += [name, OTHER + spelled.removeprefix(OTHER)] if evaluated else [name]
-    return list(dict.fromkeys(names))
+        names.setdefault(spelled, name)
+        if evaluated:
+            twin = OTHER + spelled.removeprefix(OTHER)
+            names.setdefault(twin, twin)
+    return list(names.values())
 
 
 def values(name: str, counts: Counts) -> "NDArray[Any]":

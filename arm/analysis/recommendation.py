@@ -4,8 +4,8 @@ A rule applies when the cart holds its whole antecedent, and then offers each it
 lacks. Each antecedent is filed under its rarest item, so a cart meets few that it does not hold.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from itertools import chain, pairwise
+from collections.abc import Hashable, Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from arm.analysis.evaluation import ids_by_label
 from arm.analysis.rule import Recommendation, each_rule
-from arm.baskets import Label, Origin
+from arm.baskets import Baskets, Label, Origin
 from arm.errors import OptionError, suggestion
 from arm.notices import notify
 from arm.ragged import offsets_of, sorted_within, spans, taken, used
@@ -28,6 +28,7 @@ class Recommender:
     def __init__(self, table: RuleTable, origin: Origin, scores: NDArray[Any]) -> None:
         self._table, self._origin, self._scores = table, origin, scores
         self._ids = ids_by_label(origin.labels)
+        self._tuples = [label for label in origin.labels if isinstance(label, tuple)]  # these are items, not carts
         self._unknown: dict[Label, None] = {}  # in the order met
         self._made: dict[int, Recommendation] = {}
         sets, (_, antecedents, consequents) = table.sets.rows, table.arrays()
@@ -56,28 +57,35 @@ class Recommender:
         self._filed = np.argsort(rarest, kind="stable")
         self._filed_offsets = offsets_of(np.bincount(rarest, minlength=width))
 
-    def recommend(self, carts: Iterable[Iterable[Label]], n: int) -> list[list[Recommendation]]:
-        """Return up to `n` recommendations for each cart."""
-        known = len(self._unknown)
-        encoded = [self._encoded(cart) for cart in carts]
-        if len(self._unknown) > known:
-            self._notify_unknown()
-        step = max(1, _CELLS // max(len(self._origin.labels), len(self._offers) // 2, 1))
-        blocks = (self._best_offers(encoded[start : start + step], n) for start in range(0, len(encoded), step))
-        offers = list(chain.from_iterable(blocks))
-        self._make(set(chain.from_iterable(offers)).difference(self._made))
-        return [[self._made[offer] for offer in best] for best in offers]
+    def for_cart(self, cart: Any, n: int) -> list[Recommendation]:
+        """Return up to `n` recommendations for an item, or for several."""
+        one = isinstance(cart, str | bytes) or not isinstance(cart, Iterable)
+        items = self._items([cart] if one or (isinstance(cart, tuple) and cart in self._tuples) else cart)
+        return self._best(np.zeros(len(items), np.int64), items, 1, n)[0]
 
-    def _encoded(self, cart: Iterable[Label]) -> set[int]:
-        items = set()
-        for label in cart:
+    def for_carts(self, carts: Baskets, n: int) -> list[list[Recommendation]]:
+        """Return up to `n` recommendations for each cart."""
+        (offsets, codes), ids = carts.rows.arrays(), self._items(carts.labels)
+        step = max(1, _CELLS // max(len(self._origin.labels), len(self._offers) // 2, 1))
+        found = []
+        for start in range(0, len(carts), step):
+            bounds = offsets[start : start + step + 1]
+            owners = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
+            found += self._best(owners, ids[codes[bounds[0] : bounds[-1]]], len(bounds) - 1, n)
+        return found
+
+    def _items(self, labels: Iterable[Label]) -> NDArray[Any]:
+        """Return the id of each label, or -1."""
+        items, known = [], len(self._unknown)
+        for label in labels:
             if not isinstance(label, Hashable):
                 raise OptionError(f"A cart holds items, not {label!r}. For several carts, use recommend_many.")
-            if (item := self._ids.get(label)) is None and (item := self._ids.get(str(label).strip())) is None:
+            if (item := self._ids.get(label, -1)) < 0 and (item := self._ids.get(str(label).strip(), -1)) < 0:
                 self._unknown[label] = None
-            else:
-                items.add(item)
-        return items
+            items.append(item)
+        if len(self._unknown) > known:
+            self._notify_unknown()
+        return np.array(items, np.int64)
 
     def _notify_unknown(self) -> None:
         """A new product is no error in a cart, but a misspelt one should not pass unseen."""
@@ -86,11 +94,11 @@ class Recommender:
         hint = suggestion(latest, self._origin.labels)
         notify(f"No mined basket holds the item {latest!r}{others}, so no rule uses it.{hint}")
 
-    def _best_offers(self, carts: Sequence[Collection[int]], n: int) -> list[list[int]]:
+    def _best(self, owners: NDArray[Any], items: NDArray[Any], carts: int, n: int) -> list[list[Recommendation]]:
+        """Recommend for a block of carts, given as their items and the number of the cart that holds each."""
         width, none = len(self._origin.labels), len(self._item_of_offer)
-        items = np.fromiter(chain.from_iterable(carts), np.int64)
-        bases = (np.arange(len(carts)) * width).repeat([len(cart) for cart in carts])  # a cart's row in `held`
-        held = np.zeros(len(carts) * width, bool)
+        items, bases = items[items >= 0], owners[items >= 0] * width  # a cart's row in `held`
+        held = np.zeros(carts * width, bool)
         held[bases + items] = True
 
         places, sizes = spans(self._filed_offsets, items)
@@ -104,11 +112,14 @@ class Recommender:
         np.minimum.at(best, bases.repeat(sizes) + self._offered[places], self._offers[places])
         cells = np.flatnonzero((best < none) & ~held)
         owners, offers = np.divmod(np.sort(cells // width * none + best[cells]), max(none, 1))
-        bounds = np.searchsorted(owners, np.arange(len(carts) + 1)).tolist()
-        return [offers[start : min(stop, start + n)].tolist() for start, stop in pairwise(bounds)]
+        leading = np.arange(len(owners)) - np.searchsorted(owners, owners) < min(n, width)
+        chosen, bounds = offers[leading].tolist(), np.searchsorted(owners[leading], np.arange(carts + 1)).tolist()
+        self._make([offer for offer in set(chosen) if offer not in self._made])
+        made = list(map(self._made.__getitem__, chosen))
+        return [made[start:stop] for start, stop in pairwise(bounds)]
 
-    def _make(self, offers: Collection[int]) -> None:
-        positions = self._rule_of_offer[list(offers)].tolist()
+    def _make(self, offers: list[int]) -> None:
+        positions = self._rule_of_offer[offers].tolist()
         rules = each_rule(self._table, self._origin, positions)
         for offer, position, rule in zip(offers, positions, rules, strict=True):
             item = self._origin.labels[self._item_of_offer[offer]]

@@ -87,14 +87,14 @@ class _Judge:
     def matched(self) -> NDArray[Any]:
         """Mark the rules that some simpler rule matches. Rules of one shape are judged together, as matrices."""
         wholes, sizes = (lengths(self.table.sets.rows, column) for column in self.table.arrays()[:2])
-        marks: NDArray[Any] = sizes > 1
+        marks = sizes > 1
         for whole in used(wholes.max(initial=0) + 1, wholes[marks]).tolist():
             alike = np.flatnonzero(marks & (wholes == whole))
             for size in used(whole, sizes[alike]).tolist():
                 rules = alike[sizes[alike] == size]
                 for start in range(0, len(rules), _BLOCK):
                     marks[self._unmatched(rules[start : start + _BLOCK], whole, size)] = False
-        return marks
+        return np.asarray(marks)
 
     def _unmatched(self, rules: NDArray[Any], whole: int, size: int) -> NDArray[Any]:
         """Leave one item out of the antecedents, then two, and so on, trying the ways in growing batches.

@@ -37,7 +37,8 @@ def _meeting(table: RuleTable, origin: Origin, other: Tally | None, keyword: str
     if keyword == "without":
         return ~holding(rows, origin.ids(wanted))[columns[0]]
     bound, _, name = keyword.partition("_")
-    if bound not in ("min", "max"):
+    misspelt_length = name not in _LENGTHS and suggestion(name, ["length"])  # any other name is taken for a measure
+    if bound not in ("min", "max") or misspelt_length:
         known = [*_SIDES, "without", *(f"min_{name}" for name in (*_LENGTHS, *measures.MEASURES))]
         hint = suggestion(keyword, known) or " Give items, or a bound such as min_lift or max_length."
         raise OptionError(f"Rules cannot be chosen by {keyword!r}.{hint}")

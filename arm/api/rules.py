@@ -1,5 +1,6 @@
 """The public `Rules`. Each method imports what it needs, so that finding and listing rules never loads NumPy."""
 
+import operator
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
@@ -91,7 +92,9 @@ class Rules:
         if isinstance(index, str):
             raise TypeError(f"Rules are indexed by position. For a column, use to_pandas()[{index!r}].")
         if isinstance(index, slice | Iterable):
-            return self._take(index)
+            return self._take(list(index) if isinstance(index, tuple | set | Iterator) else index)
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"There is no rule at position {index} among these {len(self):,}.")
         return next(each_rule(self.table, self.origin, [index]))
 
     def _take(self, chosen: Any) -> "Rules":
@@ -194,19 +197,21 @@ class Rules:
 
         `cart` is an item or several. One that the mined baskets lack is passed over, with a notice.
         """
-        several = isinstance(cart, Iterable) and not isinstance(cart, str | bytes)
-        return self._recommender(by).recommend([cart if several else [cart]], checked_whole("n", n))[0]
+        return self._recommender(by).for_cart(cart, checked_whole("n", n))
 
     def recommend_many(
         self, carts: Any, n: int = 5, by: str = "confidence", **reading: Any
     ) -> "list[list[Recommendation]]":
         """Do as `recommend` does for each of many carts, given as to `arm.read`."""
         from arm.api.read import read
+        from arm.io.writing.objects import uncollected
 
-        return self._recommender(by).recommend(read(carts, **reading), checked_whole("n", n))
+        baskets = read(carts, **reading)
+        with uncollected():
+            return self._recommender(by).for_carts(baskets, checked_whole("n", n))
 
     def _recommender(self, by: str) -> "Recommender":
-        if by not in self._recommenders:
+        if str(by) not in self._recommenders:
             ranked = self.top(None, by)
             from arm.analysis.recommendation import Recommender
 

@@ -38,6 +38,14 @@ def test_a_code_is_the_same_item_as_a_number_and_as_text():
     assert [each.item for each in arm.mine(numbers, 0.5).rules().recommend("2")] == [10]
 
 
+def test_an_item_that_the_other_baskets_name_otherwise_gets_a_notice(shop, caplog):
+    shop.evaluate([["milk", "tea", "jam", "bread"]])
+    assert not caplog.messages  # salt is in no rule
+    shop.evaluate([["Milk", "tea", "jam", "bread"]])
+    assert "lack 1 of the 4 items in these rules, such as 'milk'" in caplog.text
+    assert "'Milk'" in caplog.text
+
+
 def test_baskets_with_no_item_in_common_are_refused(shop):
     with pytest.raises(arm.OptionError, match="share no item"):
         shop.evaluate([["P1010", "P1020"]])
@@ -88,3 +96,8 @@ def test_an_unknown_item_is_passed_over_with_one_notice(shop, caplog):
     assert shop.recommend(["tea", "mlik"]) == shop.recommend(["mlik", "tea"]) == shop.recommend("tea") != []
     assert len(caplog.messages) == 1
     assert "Did you mean 'milk'" in caplog.text
+
+
+def test_a_tuple_that_is_an_item_is_a_cart_of_one():
+    rules = arm.mine([[("tea", 1), ("milk", 2)]], 1).rules()
+    assert [offer.item for offer in rules.recommend(("tea", 1))] == [("milk", 2)]

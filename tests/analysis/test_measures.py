@@ -100,6 +100,16 @@ def test_p_values_equal_scipys_in_both_tails_and_the_bounds_agree(n):
     assert at_most(limits, k, a, c, n).tolist() == (logs <= limits).tolist()
 
 
+@pytest.mark.parametrize(("a", "c", "n"), [(7300, 7400, 15_000), (1000, 30_000, 10**7), (10**5, 10**5, 10**7)])
+def test_a_long_tail_equals_the_sum_of_its_terms(a, c, n):
+    """SciPy's own error is too large to tell. The terms are taken as shares of their sum, so none needs a factorial."""
+    law = stats.hypergeom(n, a, c)
+    k = np.arange(max(0, round(law.mean() - 12 * law.std())), law.mean() + 15 * law.std() + 20).astype(int)
+    tails = np.cumprod(np.append(1, ((a - k) * (c - k) / ((k + 1) * (n - a - c + k + 1)))[:-1]))[::-1].cumsum()[::-1]
+    near = abs(k - law.mean()) < 4 * law.std()
+    np.testing.assert_allclose(np.exp(log_p_values(k[near], a, c, n)), tails[near] / tails[0], rtol=1e-13 * n)
+
+
 def test_the_p_value_is_fishers_one_sided(shop):
     row = shop.where(antecedent="tea", consequent="milk", max_length=2).to_pandas("p_value").iloc[0]
     assert row.p_value == pytest.approx(stats.fisher_exact([[8, 1], [4, 7]], alternative="greater").pvalue)
@@ -108,7 +118,7 @@ def test_the_p_value_is_fishers_one_sided(shop):
 def test_columns_follow_the_usual_ones_once_each(shop):
     usual = ["antecedent", "consequent", "count", "support", "confidence", "lift"]
     assert list(shop.to_pandas()) == usual
-    assert list(shop.to_pandas(["cosine", "lift", "cosine"])) == [*usual, "cosine"]
+    assert list(shop.to_pandas(["cosine", "Lift", "cosine"])) == [*usual, "cosine"]
     assert set(shop.to_arrow("all").column_names) == {*usual, *MEASURES}
     assert list(shop[:0].to_pandas("all")) == list(shop.to_pandas("all"))
     with pytest.raises(arm.OptionError, match="Did you mean 'conviction'"):

@@ -103,7 +103,7 @@ def verdicts(rules):
 
 
 @given(BASKETS, QUERIES, CONFIDENCES, st.integers(1, 7))
-def test_saved_rules_keep_their_verdicts_however_they_were_found_and_filtered(tmp_path_factory, baskets, query, c, step):
+def test_saved_rules_keep_their_verdicts_however_found_and_filtered(tmp_path_factory, baskets, query, c, step):
     path = tmp_path_factory.getbasetemp() / "saved.parquet"
     kept = loaded = arm.mine(baskets, min_count=1, **query).rules(c)
     for part in (slice(None, None, step), slice(1, None, 2)):

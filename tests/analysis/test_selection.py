@@ -60,6 +60,8 @@ def test_top_tells_apart_p_values_too_small_for_a_float():
         (lambda rules: rules.where(consequents="milk"), "Did you mean 'consequent'"),
         (lambda rules: rules.where(lift=2), "Did you mean 'min_lift'"),
         (lambda rules: rules.where(min_lfit=2), "Did you mean 'lift'"),
+        (lambda rules: rules.where(min_lenght=2), "Did you mean 'min_length'"),
+        (lambda rules: rules.recommend("tea", by=["lift"]), "no measure"),
         (lambda rules: rules.where(min_lift=float("nan")), "must be a number"),
         (lambda rules: rules.where(min_confidence=50), "write 0.5"),
         (lambda rules: rules.where(min_other_lift=1), "evaluate"),
@@ -87,6 +89,15 @@ def test_rules_index_iterate_and_pickle_alike(shop):
     assert [tuple(rule) for rule in listed] == list(shop.to_pandas().itertuples(index=False, name=None))
     assert (shop[-1], list(shop[2:5]), list(shop[[3, 0]])) == (listed[-1], listed[2:5], [listed[3], listed[0]])
     assert list(pickle.loads(pickle.dumps(shop))) == listed
+
+
+def test_many_rules_iterate_as_they_index(groceries):
+    rules = groceries.rules(0.01).evaluate([["whole milk"]])
+    listed = list(rules)
+    assert len(listed) == len(rules) > 2**16
+    assert [repr(rule) for rule in listed[::499]] == [repr(rules[place]) for place in range(0, len(rules), 499)]
+    with pytest.raises(IndexError, match="no rule at position"):
+        rules[len(rules)]
 
 
 def test_listing_rules_needs_the_standard_library_alone(tmp_path):
