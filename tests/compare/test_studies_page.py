@@ -1,19 +1,22 @@
 """docs/studies.md says what the code gives."""
 
 import re
-import runpy
 from pathlib import Path
+
+from arm.compare import studies_page
 
 DOCS = Path(__file__).parents[2] / "docs"
 GENERATED = re.compile(r"<!-- (\w+) -->\n(.*?)<!-- end -->", re.DOTALL)
 FIGURE = re.compile(r"\d+(?:[.,]\d+)+|\d+%|\b\d{3,}\b")
 
 
-def test_the_tables_are_those_that_the_code_gives(groceries):
-    script = runpy.run_path(str(DOCS / "studies.py"))
-    page, (parts, *_) = (DOCS / "studies.md").read_text("utf-8"), script["computed"]()
-    assert {name for name, _ in GENERATED.findall(page)} == set(parts)
-    assert page == script["filled"](page, parts), "Run: python docs/studies.py"
+def test_the_tables_are_those_that_the_code_gives(groceries, tmp_path):
+    page, emptied = (DOCS / "studies.md").read_text("utf-8"), tmp_path / "studies.md"
+    emptied.write_text(GENERATED.sub(r"<!-- \1 -->\n<!-- end -->", page), "utf-8")
+    (tmp_path / "images").mkdir()
+    assert studies_page.main([str(emptied)]) == 0
+    assert page == emptied.read_text("utf-8"), "Run: python -m arm.compare.studies_page docs/studies.md"
+    assert {f"images/{plot.name}" for plot in tmp_path.glob("images/*")} == set(re.findall(r"images/[\w.-]+", page))
 
 
 def test_every_figure_in_the_analysis_stands_in_a_table():

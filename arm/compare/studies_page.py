@@ -1,32 +1,35 @@
-"""Regenerates the tables and plots of studies.md: `python docs/studies.py`."""
+"""Regenerates the tables and plots of the page on the studies: `python -m arm.compare.studies_page docs/studies.md`."""
 
 import re
+import sys
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from math import comb, sqrt
 from pathlib import Path
 from statistics import correlation, fmean, stdev
 from typing import Any
 
 import numpy as np
-from arm.plugins.generators.join_prune import join
-from arm.plugins.miners.son import Son
 from scipy.stats import hypergeom
 
 import arm
+from arm.cli.flags import Parser
+from arm.cli.running import guarded
 from arm.compare import generator_study, partitioner_study, plots, sheets
 from arm.compare.generators import density_of, expected_reduction, reductions
 from arm.compare.inputs import Result
 from arm.compare.output import markdown
 from arm.compare.sheets import Sheet, Table
 from arm.datasets import groceries
+from arm.errors import OptionError
+from arm.plugins.generators.join_prune import join
+from arm.plugins.miners.son import Son
 from arm.query import Query, Run
 from arm.strategies import Generator
 from arm.tables import Item, Itemset
 from arm.thresholds import least_count
 
-PAGE = Path(__file__).with_name("studies.md")
 PARTITIONERS = ["contiguous", "round-robin", "random"]
 SUPPORT = 0.02
 SEEDS = 30
@@ -207,8 +210,20 @@ def filled(page: str, parts: dict[str, Sheet]) -> str:
     return page
 
 
-if __name__ == "__main__":
+@guarded
+def main(argv: Sequence[str] | None) -> int:
+    """Rewrite the page, and the plots in the folder `images` beside it."""
+    parser = Parser(prog="python -m arm.compare.studies_page", description="Regenerate the tables and plots.")
+    parser.add_argument("page", type=Path, help="docs/studies.md in a checkout")
+    page = parser.parse_args(argv).page
+    if page.name != "studies.md" or not page.is_file():
+        raise OptionError(f"{page} is not the page on the studies. Name docs/studies.md in a checkout.")
     parts, candidates, son = computed()
-    PAGE.write_text(filled(PAGE.read_text("utf-8"), parts), "utf-8")
-    plots.save(plots.generators, candidates, PAGE.parent / "images" / "reduction.png")
-    plots.save(plots.partitioners, son, PAGE.parent / "images" / "over-generation.png")
+    page.write_text(filled(page.read_text("utf-8"), parts), "utf-8")
+    plots.save(plots.generators, candidates, page.parent / "images" / "reduction.png")
+    plots.save(plots.partitioners, son, page.parent / "images" / "over-generation.png")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
