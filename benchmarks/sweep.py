@@ -12,7 +12,7 @@ import json
 import logging
 import tempfile
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -127,6 +127,13 @@ def _reading(source: Callable[[Case], Any], **keywords: Any) -> Step:
     return lambda case: (partial(arm.read, source(case), **keywords), len(case.baskets))
 
 
+def _polars(case: Case) -> tuple[Callable[[], Any], int]:
+    """Leave Polars to the timed process, whose warm-up makes the frame: its threads do not survive a fork."""
+    long = case.long
+    frame = cache(lambda: importlib.import_module("polars").from_pandas(long))
+    return lambda: arm.read(frame()), len(case.baskets)
+
+
 def _mining(**keywords: Any) -> Step:
     def step(case: Case) -> tuple[Callable[[], Any], int]:
         source = case.file("id-basket.csv") if "memory" in keywords else case.baskets
@@ -168,7 +175,7 @@ LIBRARY: dict[str, Step] = {
     "read lists": _reading(lambda case: case.data.lists),
     "read long pandas": _reading(lambda case: case.long),
     "read long Arrow": _reading(lambda case: pa.table(case.long)),
-    "read long Polars": _reading(lambda case: importlib.import_module("polars").from_pandas(case.long)),
+    "read long Polars": _polars,
     "read one-hot pandas": _reading(lambda case: case.data.one_hot),
     "read one-hot sparse": _reading(lambda case: case.data.one_hot.astype(_SPARSE)),
     "read one-hot NumPy": _reading(lambda case: case.data.one_hot.to_numpy()),

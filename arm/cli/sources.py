@@ -15,6 +15,8 @@ from arm.io import reading
 from arm.io.writing.names import visible
 from arm.scale.budget import Budget, checked_memory, streaming_budget
 
+_SAMPLE_MEMORY = 200_000_000  # for the first part of an input that Spark's workers read
+
 
 def named(files: Sequence[str]) -> Any:
     """Return files as the library takes them."""
@@ -66,9 +68,12 @@ def read_other(files: Sequence[str], arguments: argparse.Namespace) -> Baskets:
 
 
 def budget(arguments: argparse.Namespace) -> Budget | None:
-    """Return the budget to stream the input in, or None where it fits in memory."""
+    """Return the budget to stream the input in, or None where it fits in memory and is not left to Spark."""
     given = None if arguments.memory is None else checked_memory(arguments.memory)
-    return streaming_budget(reading.paths(named(arguments.files)), given)
+    files, how = reading.paths(named(arguments.files)), flags.given(arguments, ("executor", "master"))
+    if ("master" in how or how.get("executor") == "spark") and all(map(os.path.isfile, files)):
+        return Budget(given or _SAMPLE_MEMORY)
+    return streaming_budget(files, given)
 
 
 def parts(arguments: argparse.Namespace) -> Generator[Baskets, None, None]:

@@ -281,3 +281,14 @@ def test_a_saved_evaluation_can_be_filtered_and_sorted_by(run, shop):
 def test_a_wrong_flag_is_named_before_any_reading(run, shop, words, message):
     outcome = run(*words.split())
     assert outcome.status == 2 and message in outcome.err and "Read" not in outcome.err
+
+
+def test_choosing_a_threshold_leaves_the_file_for_spark_to_read(run, shop, monkeypatch):
+    sources = []
+
+    def mine(source, *arguments, executor=None, **keywords):
+        sources.extend([source] if executor else [])
+        return arm.mine(source, *arguments, **keywords)
+
+    monkeypatch.setattr("arm.cli.finding.mine", mine)
+    assert run("rules", "shop.csv", "--executor", "spark").rows and sources == ["shop.csv"]
