@@ -1,8 +1,8 @@
 """From a user's input to baskets.
 
 1. `files` and `objects` tell the format. That (`delimited`, `excel`, `records`, `research`, `tables`) gives sheets.
-2. `layout` decides a `plan` from a `sample` of each, with `headed` or `unheaded`, and `columns` fills it in.
-3. A loader (`plain` or `columnar`) follows the plan a block at a time, and `grouping` gathers a long table's rows.
+2. `layout` decides on a `sample` of each, with `headed` or `unheaded`, and `planning` gives its `columns` their parts.
+3. A loader (`plain` or `columnar`) follows that `plan` a block at a time, and `grouping` gathers a long table's rows.
 4. `stream` joins the results, and `account` says what happened.
 
 Lists of items and one-hot `matrices` leave nothing to decide, and skip all that.

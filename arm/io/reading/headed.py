@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from arm.errors import ReadError
+from arm.io.reading import planning
 from arm.io.reading.cells import is_flag, present
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous
@@ -18,9 +19,9 @@ def decide(columns: Columns) -> Plan:
     sample = columns.sample
     data, family = columns.data(), columns.family()
     if _is_one_hot(columns, data, family):
-        return columns.one_hot()
+        return planning.one_hot(columns)
     if family and not (all(map(sample.counted, family)) and sample.has_twins(family)):
-        return columns.id_basket() if family[0] or columns.identifiers() else columns.baskets()
+        return planning.id_basket(columns) if family[0] or columns.identifiers() else planning.baskets(columns)
     item = columns.item() if sample.width > 1 else 0
     return many_columns(columns, data) if item is None else one_column(columns, item)
 
@@ -47,14 +48,18 @@ def one_column(columns: Columns, item: int) -> Plan:
     sample = columns.sample
     cells = sample.filled(item)
     if are_lists(cells):
-        return columns.listed(item)
+        return planning.listed(columns, item)
     keys = columns.basket or columns.identifiers() or ([0] if item else [])
     overflows = 0 < item == len(sample.names) - 1 < sample.width - 1
     if overflows and not columns.items and any(map(sample.distinct, keys)):
-        return columns.id_basket()  # the header names only the first of the items
+        return planning.id_basket(columns)  # the header names only the first of the items
     mark = delimiter(cells)
     if sample.width == 1:
-        return columns.listed(0) if mark and (mark != SPACES or combinations(cells, mark)) else columns.baskets()
+        return (
+            planning.listed(columns, 0)
+            if mark and (mark != SPACES or combinations(cells, mark))
+            else planning.baskets(columns)
+        )
     if mark:
         once = not keys or (len(columns.basket) < 2 and sample.distinct(keys[0]))
         combined = combinations(cells, mark)
@@ -64,15 +69,15 @@ def one_column(columns: Columns, item: int) -> Plan:
         if once and (
             combined or (plural and (len(cells) < 20 or not keys)) or (tight and (plural or not sample.names))
         ):
-            return columns.listed(item)
+            return planning.listed(columns, item)
         if once and mark != SPACES and not sample.names and len(cells) < 20:
             raise ambiguous(f"In {columns.source}, a cell may be one item or a list of them", ["list", "id-basket"])
         if combined and mark != SPACES:
             if not columns.basket and (not columns.identifiers() or sample.role(keys[0]).kind == "customer"):
-                return columns.listed(item)
+                return planning.listed(columns, item)
             problem = f"In {columns.source}, {columns.base.name(item)} seems to list several items, yet the ids repeat"
             raise ambiguous(problem, ["list", "long"])
-    return columns.long(item)
+    return planning.long(columns, item)
 
 
 def many_columns(columns: Columns, data: Sequence[int]) -> Plan:
@@ -81,17 +86,17 @@ def many_columns(columns: Columns, data: Sequence[int]) -> Plan:
     numeric = all(map(sample.counted, data))
     ticks = {column for column in data if sample.ticks(column) or mostly(is_flag, sample.columns[column], 0.8)}
     if len(data) > 1 and _are_places(columns, data, numeric=numeric):
-        return columns.id_basket() if data[0] else columns.baskets()
+        return planning.id_basket(columns) if data[0] else planning.baskets(columns)
     if 2 * len(ticks) > len(data) > 1 and sample.filled(*ticks):
         return _one_hot_beside(columns, [column for column in data if column not in ticks])
     if len(data) == 1 and (sample.width <= 2 or columns.basket or columns.identifiers()):
         return one_column(columns, data[0])
     if sample.width == 2 and not columns.items and coded(sample.columns[0]) and not sample.distinct(0):
-        return columns.long(1)
+        return planning.long(columns, 1)
     keys = [*(key for key in columns.identifiers() if key not in data), *filter(sample.could_be_keys, data)]
     categorical = 2 * sum(map(sample.categorical, data)) > max(len(data), 2) and not numeric
     if columns.items or (categorical and not columns.basket and all(map(sample.distinct, keys))):
-        return columns.table()
+        return planning.table(columns)
     problem = f"{columns.source} does not show where its items are. Its columns are {columns.listing()}"
     raise ambiguous(problem, [BY_COLUMNS, "table", "one-hot", "id-basket", "basket"])
 
@@ -125,7 +130,7 @@ def _one_hot_beside(columns: Columns, others: list[int]) -> Plan:
     counts = [sample.columns[column] for column in data if sample.counted(column)]
     if len(sample.rows) > 5 and not all(map(is_flag, sample.rows[-1])) and all(map(_ends_in_sum, counts)):
         raise ReadError(f"The last row of {columns.source} is the sum of the others. Delete it, or label it Total.")
-    return columns.one_hot()
+    return planning.one_hot(columns)
 
 
 def _ends_in_sum(cells: Sequence[str]) -> bool:

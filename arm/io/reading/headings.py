@@ -131,5 +131,5 @@ def stem(heading: str) -> str | None:
 
 def is_aside(cell: str) -> bool:
     """Tell whether a cell could start a row of totals, a comment or a footer."""
-    is_id = cell.isalnum() and cell[-1].isdigit()  # which spares most files the time to compile the pattern
+    is_id = cell.isalnum() and cell[-1].isdigit()  # so most files are spared the time to compile the pattern
     return 1 < len(cell) < 200 and not is_id and re.fullmatch(ASIDES, cell, re.IGNORECASE) is not None

@@ -33,6 +33,7 @@ class Codebook(dict[Any, int]):
         self.labels: list[Label | None] = [None] * FIRST_ITEM
         self._ignore_case = options.ignore_case
         self._drop = {self._folded(text(cleaned(value))): value for value in options.drop}
+        self.drops = bool(self._drop)
         self._dropped: set[str] = set()
         self._merged: dict[str, int] = {}
 

@@ -6,7 +6,7 @@ It is taken where the evidence is clear. Elsewhere it is an error that gives the
 from collections.abc import Callable
 
 from arm.errors import ReadError
-from arm.io.reading import headed, unheaded
+from arm.io.reading import headed, planning, unheaded
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import ambiguous
 from arm.io.reading.evidence import Repeats, coded, mostly
@@ -17,6 +17,15 @@ from arm.io.reading.options import Options
 from arm.io.reading.plan import Plan, Sheet
 from arm.io.reading.sample import padding
 
+_PLANS: dict[str | None, Callable[[Columns], Plan]] = {
+    "basket": planning.baskets,
+    "id-basket": planning.id_basket,
+    "long": planning.long,
+    "one-hot": planning.one_hot,
+    "list": planning.listed,
+    "table": planning.table,
+}
+
 
 def decide(sheet: Sheet, options: Options) -> Plan:
     """Return the plan for a sheet."""
@@ -25,20 +34,12 @@ def decide(sheet: Sheet, options: Options) -> Plan:
             return Plan("basket", tail=0, padding=padding(sheet.sample))
         options = options if options.shaped else options._replace(layout=sheet.layout)
     columns = Columns(sheet, options)
-    plans: dict[str | None, Callable[[], Plan]] = {
-        "basket": columns.baskets,
-        "id-basket": columns.id_basket,
-        "long": columns.long,
-        "one-hot": columns.one_hot,
-        "list": columns.listed,
-        "table": columns.table,
-    }
     if not columns.sample.width:
         return Plan("basket", tail=0)
-    if options.layout in plans:
-        return plans[options.layout]()._replace(assumed=False)
+    if options.layout in _PLANS:
+        return _PLANS[options.layout](columns)._replace(assumed=False)
     if not columns.sample.rows:
-        return columns.baskets()
+        return planning.baskets(columns)
     if sheet.names is None and options.header is None and not options.shaped:
         _refuse_doubtful_header(columns)
     return _arma(columns) if options.layout == "arma" and not options.shaped else _inferred(columns)
@@ -58,12 +59,12 @@ def _inferred(columns: Columns) -> Plan:
         single = len(columns.items) == 1
         return headed.one_column(columns, columns.items[0]) if single else headed.many_columns(columns, columns.items)
     if len(sample.names) == 1 < sample.width:  # a caption, more than a header
-        return columns.baskets() if sample.having("item") else unheaded.decide(columns)
+        return planning.baskets(columns) if sample.having("item") else unheaded.decide(columns)
     if any(heading and stem(heading) != "" for heading in sample.headings):
         return headed.decide(columns)
     rest = range(1, sample.width)
     flags = sample.names and all(map(sample.flagged, rest)) and sample.filled(*rest)
-    return columns.one_hot() if flags else unheaded.decide(columns)
+    return planning.one_hot(columns) if flags else unheaded.decide(columns)
 
 
 def _arma(columns: Columns) -> Plan:
@@ -73,18 +74,18 @@ def _arma(columns: Columns) -> Plan:
     repeated = repeats.many(single=sample.width == 2 and sample.even())
     unheaded.refuse_unparsed(columns)
     if not repeats.again and _holds_only_items(columns):
-        return columns.id_basket()
+        return planning.id_basket(columns)
     try:
         plan = _inferred(columns)
     except ReadError:
         flags = sample.names and sample.width > 2 and all(map(sample.flagged, range(1, sample.width)))
         if repeated or flags or (sample.having("item") and sample.having("quantity", "date")):
             raise
-        return columns.id_basket()
+        return planning.id_basket(columns)
     if plan.layout == "id-basket" and sample.names and not (repeated and plan.basket == (0,)):
         return plan
     if not repeated and not _cannot_have_ids(columns, plan, repeats):
-        return columns.id_basket()
+        return planning.id_basket(columns)
     problem = "the rows are not ids with their items"
     if repeated:
         most = 2 * repeats.shared > repeats.total

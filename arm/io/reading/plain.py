@@ -72,7 +72,7 @@ class PlainLoader:
             cells = (row[column] for row in rows for column in plan.used(len(row)) if column < len(row))
             raise not_an_item(f"In {self.source}", cells) from None
         codes = array("i", chain.from_iterable(baskets))
-        for code in (DROPPED, RETURN, UNNAMED):
+        for code in [DROPPED] * self.book.drops + [RETURN, UNNAMED] * (plan.layout == "list"):
             self.left_out[REASONS[code]] += codes.count(code)
         ids = [self._key(row) for row in rows] if plan.assumed else None
         return Batch(codes, array("i", map(len, baskets)), ids)
@@ -125,7 +125,7 @@ class PlainLoader:
     def _is_aside(self, filled: dict[int, str]) -> bool:
         """Tell whether a row's filled cells are a comment, or a label such as "Total" with nothing but numbers."""
         (column, label), *others = filled.items()
-        if not is_aside(label):
+        if label in self.plan.wares or not is_aside(label):
             return False
         if label.startswith("# "):
             return True

@@ -36,6 +36,8 @@ class Plan(NamedTuple):
     """Where a cell lists records, the rank of the field that names their items."""
     padding: str = ""
     """What fills short rows, such as NA."""
+    wares: frozenset[str] = frozenset()
+    """Items, seen as such in the sample, that would pass for a comment or a total at the start of a row."""
     fill_down: bool = False
     """Whether a key stands only on the first row of its basket."""
     assumed: bool = False

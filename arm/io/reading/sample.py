@@ -135,7 +135,7 @@ class Sample:
         numbered = stem(self.headings[column]) if column < len(self.headings) else None
         if not mostly(is_date, self.columns[column]) or role(numbered or "").kind == "item":
             return False
-        rest = self.filled(*(other for other in others if other != column))
+        rest = self.filled(*(other for other in others if not mostly(is_date, self.columns[other])))
         return bool(rest) and not mostly(is_date, rest, 0.5) and set(rest).isdisjoint(self.columns[column])
 
     def shared(self, columns: Iterable[int]) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from arm.errors import ReadError
+from arm.io.reading import planning
 from arm.io.reading.cells import is_date, is_flag, is_number, present
 from arm.io.reading.columns import Columns
 from arm.io.reading.doubt import BY_COLUMNS, ambiguous
@@ -38,12 +39,14 @@ def decide(columns: Columns) -> Plan:
     """Try lists, then a count of the items, then ids."""
     sample = columns.sample
     if columns.basket:
-        return columns.id_basket() if sample.width > 2 and not sample.even() else columns.long()
+        return planning.id_basket(columns) if sample.width > 2 and not sample.even() else planning.long(columns)
     lists = sample.holding(bracketed)
     if lists and all(coded(cells) for column, cells in enumerate(sample.columns) if column != lists[0]):
-        return columns.listed(lists[0])
+        return planning.listed(columns, lists[0])
     if sample.width == 1:
-        return columns.baskets() if delimiter(sample.columns[0]) in (None, SPACES) else columns.listed(0)
+        return (
+            planning.baskets(columns) if delimiter(sample.columns[0]) in (None, SPACES) else planning.listed(columns, 0)
+        )
     refuse_unparsed(columns)
     firsts = _Firsts(columns)
     later = range(1, sample.width)
@@ -52,7 +55,7 @@ def decide(columns: Columns) -> Plan:
         problem = f"{columns.source} holds flags or quantities, but no header that names their items"
         raise ambiguous(problem, ["one-hot", "table", "basket"])
     if sample.counts(0):
-        return columns.id_basket()
+        return planning.id_basket(columns)
     return _after_distinct(columns, firsts) if sample.distinct(0) else _after_repeated(columns, firsts)
 
 
@@ -68,14 +71,14 @@ def _after_distinct(columns: Columns, firsts: _Firsts) -> Plan:
         if _could_be_ids(columns, firsts) or (counting and firsts.variety < 1):
             problem = f"In {columns.source}, the first cells seldom repeat, so they may be ids or items"
             raise ambiguous(problem, ["id-basket", "basket"])
-        return _without_strays(columns, columns.baskets())
+        return _without_strays(columns, planning.baskets(columns))
     if sample.even() and sample.width == 2:
         return one_column(columns, 1)
     seconds = sample.columns[1]
     ids = coded(seconds) and len(set(seconds)) > 1 and not mostly(is_date, seconds)
     if ids and sample.even() and not coded(sample.columns[2]):
         raise ambiguous(f"In {columns.source}, the second cells look like ids too", [BY_COLUMNS, "id-basket"])
-    return _without_strays(columns, columns.id_basket())
+    return _without_strays(columns, planning.id_basket(columns))
 
 
 def _could_be_ids(columns: Columns, firsts: _Firsts) -> bool:
@@ -106,9 +109,9 @@ def _after_repeated(columns: Columns, firsts: _Firsts) -> Plan:
     if even and sample.width == 2 and firsts.apart and len(rows) > 1:
         return one_column(columns, 1)
     if not even and sample.dated(0, range(sample.width)):
-        return columns.id_basket()._replace(assumed=False)
+        return planning.id_basket(columns)._replace(assumed=False)
     if even and sample.width > 2 and sample.has_twins(range(sample.width)) and not sample.could_be_keys(0):
-        return columns.table()
+        return planning.table(columns)
     narrow = sample.width == 2 or (sample.width <= 5 and values > MOST_CATEGORIES and not columns.leaning)
     pairs = narrow and firsts.as_items < 0.02 and values > 2 and len(rows) > 3
     # Two values stand together by chance, unless they are never items, or a row would hold one of them twice.
@@ -118,7 +121,7 @@ def _after_repeated(columns: Columns, firsts: _Firsts) -> Plan:
         problem = f"In {columns.source}, the first cells repeat, yet they look like ids rather than items"
         first_is_key = sample.width == 2 and (coded(cells) or not coded(sample.columns[1]))
         raise ambiguous(problem, ["long" if first_is_key else BY_COLUMNS, "id-basket", "basket"])
-    return _without_strays(columns, columns.baskets())
+    return _without_strays(columns, planning.baskets(columns))
 
 
 def refuse_unparsed(columns: Columns) -> None:

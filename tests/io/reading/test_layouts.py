@@ -271,6 +271,11 @@ def test_arma_on_tiny_files(read, content, expected):
         ("1,[red]a[/red],b\n2,[red]a[/red],c\n", ["[red]a[/red] b", "[red]a[/red] c"]),
         ("1,[new],b\n2,[new],c\n", ["[new] b", "[new] c"]),
         ("1,a\n2,a,b\n", ["a", "a b"]),
+        (
+            "tea,# 2 pencil\n# 2 pencil,jam\ntea,Total\nTotal,7\n",
+            ["# 2 pencil tea", "# 2 pencil jam", "Total tea", "7 Total"],
+        ),
+        ("1,2024-03-01,10:30,tea\n2,2024-03-01,10:35,jam\n3,2024-03-02,09:00,tea,jam\n", ["tea", "jam", "jam tea"]),
         ("A1,B\n" * 3, ["A1 B"] * 3),
         ("8e000a1f,3\n11e3779b,4,3\n80000000,4\n", ["3", "3 4", "4"]),
         ("order,product\n1,0\n1,1\n", ["0 1"]),
