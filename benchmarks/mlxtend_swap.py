@@ -6,7 +6,9 @@ ARM_DATA_DIR=... python benchmarks/mlxtend_swap.py [FUNCTION...]
 import os
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +60,8 @@ def timed(function: Any, frame: pd.DataFrame, options: dict[str, Any], runs: int
 
 def main(wanted: list[str]) -> None:
     """Print a Markdown table."""
-    print("| Function | Data, support | Rows | mlxtend | arm | Ratio |\n|---|---|---:|---:|---:|---:|")
+    print("| Function | Data, support | Rows | mlxtend | arm | Ratio | arm, first call | Ratio |")
+    print("|---|---|" + "---:|" * 6)
     for name, data, support, rule_options in JOBS:
         if wanted and name not in wanted:
             continue
@@ -66,11 +69,14 @@ def main(wanted: list[str]) -> None:
         if rule_options:
             frame, options = arm.mlxtend.fpgrowth(frame, support, use_colnames=True), rule_options
         ours, rows = timed(getattr(arm.mlxtend, name), frame, options, 4)
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            first, _ = fresh.submit(timed, getattr(arm.mlxtend, name), frame, options, 1).result()
         theirs, their_rows = timed(getattr(frequent_patterns, name), frame, options, 2)
         if rows != their_rows:
             sys.exit(f"{name} on {data} gives {rows:,} rows, and mlxtend {their_rows:,}.")
         by = f", by {rule_options.get('metric', 'confidence')}" if rule_options else ""
-        print(f"| `{name}`{by} | {data} {support} | {rows:,} | {theirs:.2f} s | {ours:.3f} s | {theirs / ours:.0f} |")
+        times = " | ".join(f"{seconds:.3f} s | {theirs / seconds:.0f}" for seconds in (ours, first))
+        print(f"| `{name}`{by} | {data} {support} | {rows:,} | {theirs:.2f} s | {times} |")
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ class _Judge:
                 rules = rules[~self._matching(rules, np.array(batch), whole, size)]
                 tried += len(batch)
                 if len(rules) and self._gives_up(size, tried):
-                    return rules
+                    return np.asarray(rules)
         return rules
 
     def _gives_up(self, size: int, tried: int) -> bool:

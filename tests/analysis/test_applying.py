@@ -31,6 +31,11 @@ def test_evaluate_equals_brute_force(mined, others, only):
         np.testing.assert_equal((row.other_count, row.other_support, row.other_confidence, row.other_lift), expected)
 
 
+def test_rules_rank_by_their_measures_in_the_other_baskets(shop):
+    rules = shop.where(max_length=2).evaluate([["bread", "jam"]] * 3 + [["bread"], ["milk"], ["tea"], ["milk", "tea"]])
+    assert [str(rules.top(1, by)[0]) for by in ("confidence", "other_confidence")] == ["tea => milk", "jam => bread"]
+
+
 def test_a_code_is_the_same_item_as_a_number_and_as_text():
     numbers, text = [[2, 10], [2]], [["2", "10"], ["2", "10"], ["10"]]
     assert arm.mine(numbers, 0.5).rules().evaluate(text).to_pandas().other_count.tolist() == [2, 2]

@@ -55,6 +55,18 @@ def test_productive_equals_brute_force(baskets, query, confidence):
     assert list(rules.productive(alpha=0.25)) == expected
 
 
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("only", [None, "maximal"])
+def test_either_lookup_gives_the_verdicts_of_brute_force_in_any_number_of_blocks(monkeypatch, compiled, only):
+    baskets = [set(np.flatnonzero(row).tolist()) for row in np.random.default_rng(5).random((60, 7)) < 0.6]
+    rules = arm.mine(baskets, min_count=5, only=only).rules(0.5)
+    expected = [rule for rule in rules if all(k / a < rule.confidence for k, a in simpler(rule, baskets))]
+    monkeypatch.setattr("arm.engine.compiled", lambda work: compiled)
+    monkeypatch.setattr("arm.analysis.redundancy._BLOCK", 7)
+    assert list(rules.non_redundant()) == expected
+    assert 0 < len(expected) < len(rules)
+
+
 def test_a_rule_can_beat_its_parents_and_still_lose_to_a_grandparent():
     baskets = [[*"abcz"]] * 2 + [[*"abc"], [*"ab"], [*"ac"], [*"bc"]] + [[*"az"]] * 9
     rules = arm.mine(baskets, min_count=2).rules(0.6).where(consequent="z", min_antecedent=3)
@@ -110,6 +122,15 @@ def test_saved_rules_keep_their_verdicts_however_found_and_filtered(tmp_path_fac
         loaded[part].write(path)
         kept, loaded = kept[part], arm.load(path)
         assert verdicts(loaded) == verdicts(kept)
+
+
+def test_a_saved_rule_loses_to_the_last_of_thousands_of_simpler_ones(tmp_path):
+    whole = set(range(12))
+    baskets = [whole | {99}] * 2 + [whole] + [whole - {missing} for missing in whole] + [{0, 99}] * 100
+    rules = arm.mine(baskets, min_count=2, only="maximal").rules(consequent=99, max_consequent=1)
+    rules.write(tmp_path / "rule.parquet")
+    loaded = arm.load(tmp_path / "rule.parquet")
+    assert (len(loaded), len(rules.non_redundant()), len(loaded.non_redundant())) == (1, 0, 0)
 
 
 def test_a_saved_part_of_groceries_keeps_its_verdicts(groceries, tmp_path):
@@ -170,6 +191,8 @@ def test_the_rules_worth_reading_come_first_and_the_others_are_marked(groceries)
     few, everything = rules.worth_reading(10), rules.worth_reading(10**6)
     assert (list(few.rules), few.marks, few.worthy) == (worthy[:10], [""] * 10, len(worthy))
     assert f"10 of 5,829 rules: the best of the {len(worthy)} worth reading" in few.caption
+    assert f"rules: the {len(worthy)} worth reading" in rules.worth_reading(len(worthy)).caption
+    assert f"First the {len(worthy)} worth reading" in everything.caption
     assert list(everything.rules[: len(worthy)]) == worthy
     assert sorted(everything.rules) == sorted(rules)
     simple, real = set(rules.non_redundant()), set(rules.significant())

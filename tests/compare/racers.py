@@ -105,3 +105,13 @@ class Lazy(Apriori):
 
     def mine(self, baskets, query, run):
         return []
+
+
+class Uneven(Apriori):
+    name = "uneven"
+    pauses = (0, 0.2, 1.5)
+
+    def mine(self, baskets, query, run):
+        pause, *self.pauses = self.pauses
+        time.sleep(pause)
+        return super().mine(baskets, query, run)

@@ -88,6 +88,11 @@ def test_peak_memory_sees_a_brief_allocation_inside_a_kernel_and_leaves_out_impo
     assert rows["apriori"]["peak_bytes"] < 10e6
 
 
+def test_the_time_is_the_best_after_the_first_run():
+    (row,) = race(racer("Uneven"), BASKETS, min_support=0.5)["rows"]
+    assert 0.2 <= row["seconds"] < 1.5
+
+
 def test_ratios_are_to_the_fastest_right_answer(rows):
     fastest = min(rows["hungry"]["seconds"], rows["apriori"]["seconds"])
     assert rows["hungry"]["ratio"] == rows["hungry"]["seconds"] / fastest

@@ -69,6 +69,21 @@ def test_it_shows_the_reading_the_items_the_rules_and_the_command(show, invoices
     assert page.inner_text("footer code") == "arm report invoices.csv"
 
 
+def test_the_bars_the_graph_and_the_plot_put_each_number_and_side_in_its_place(show):
+    baskets = [["jam", "tea"]] * 30 + [["tea"]] * 10 + [["bun", "egg"]] * 50 + [["bun"]] * 50 + [["salt"]] * 60
+    page = show(arm.mine(baskets, 0.1).rules(consequent=["tea", "egg"]))
+    assert page.locator("article:has-text('jam') .bar b").all_inner_texts() == ["100%", "20%"]
+    jam, tea = (page.locator(f"#graph svg > text:has-text('{item}')").bounding_box() for item in ("jam", "tea"))
+    assert jam["x"] < tea["x"]
+    common, sure = (dot.bounding_box() for dot in page.locator("#plot svg a").all())  # bun => egg, then jam => tea
+    assert (common["x"] > sure["x"], common["y"] > sure["y"]) == (True, True)
+
+
+def test_a_rule_that_changes_no_chance_is_no_finding(show):
+    page = show(arm.mine([["a", "b"], ["a"]], 0.5).rules())
+    assert "None of the listed rules makes an item more likely" in page.inner_text("#findings")
+
+
 def test_the_table_is_searched_sorted_and_paged(show, invoices):
     _, rules = invoices
     page = show(rules)
