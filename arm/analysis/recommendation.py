@@ -34,17 +34,23 @@ class Recommender:
         sets, (_, antecedents, consequents) = table.sets.rows, table.arrays()
 
         # An offer is a rule and one item of its consequent. Offers are numbered best first.
-        offsets, offered = taken(sets, consequents).arrays()
+        offsets, self._item_of_offer = taken(sets, consequents).arrays()
         self._rule_of_offer = np.arange(len(table)).repeat(np.diff(offsets))
-        self._item_of_offer = offered
+
+        # Only the items in some rule get a place, so that a cart costs no more in a larger catalogue.
+        distinct = used(len(sets), antecedents)
+        given_offsets, given = taken(sets, distinct).arrays()
+        in_rules = used(len(origin.labels), given, self._item_of_offer)
+        self._width = width = len(in_rules)
+        self._places = np.full(len(origin.labels) + 1, -1)  # the last is for an unknown item
+        self._places[in_rules] = np.arange(width)
 
         # Only the best offer of an item by an antecedent can ever win.
-        width = len(origin.labels)
+        offered = self._places[self._item_of_offer]
         pairs, self._offers = np.unique(antecedents[self._rule_of_offer] * np.int64(width) + offered, return_index=True)
-        distinct = used(len(sets), antecedents)
         self._offer_offsets = np.append(np.searchsorted(pairs, distinct * width), len(pairs))
         self._offered = offered[self._offers]
-        self._file(*taken(sets, distinct).arrays(), width)
+        self._file(given_offsets, self._places[given], width)
 
     def _file(self, offsets: NDArray[Any], items: NDArray[Any], width: int) -> None:
         """Lay the antecedents out as columns of items, rarest first, and group them by the first column."""
@@ -66,7 +72,7 @@ class Recommender:
     def for_carts(self, carts: Baskets, n: int) -> list[list[Recommendation]]:
         """Return up to `n` recommendations for each cart."""
         (offsets, codes), ids = carts.rows.arrays(), self._items(carts.labels)
-        step = max(1, _CELLS // max(len(self._origin.labels), len(self._offers) // 2, 1))
+        step = max(1, _CELLS // max(self._width, len(self._offers) // 2, 1))
         found = []
         for start in range(0, len(carts), step):
             bounds = offsets[start : start + step + 1]
@@ -75,7 +81,7 @@ class Recommender:
         return found
 
     def _items(self, labels: Iterable[Label]) -> NDArray[Any]:
-        """Return the id of each label, or -1."""
+        """Return the place of each label among the items in the rules, or -1."""
         items, known = [], len(self._unknown)
         for label in labels:
             if not isinstance(label, Hashable):
@@ -85,7 +91,7 @@ class Recommender:
             items.append(item)
         if len(self._unknown) > known:
             self._notify_unknown()
-        return np.array(items, np.int64)
+        return self._places[items]
 
     def _notify_unknown(self) -> None:
         """A new product is no error in a cart, but a misspelt one should not pass unseen."""
@@ -96,7 +102,7 @@ class Recommender:
 
     def _best(self, owners: NDArray[Any], items: NDArray[Any], carts: int, n: int) -> list[list[Recommendation]]:
         """Recommend for a block of carts, given as their items and the number of the cart that holds each."""
-        width, none = len(self._origin.labels), len(self._item_of_offer)
+        width, none = self._width, len(self._item_of_offer)
         items, bases = items[items >= 0], owners[items >= 0] * width  # a cart's row in `held`
         held = np.zeros(carts * width, bool)
         held[bases + items] = True

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from arm.cli.flags import READING, Parser, add_reading, given, share, whole
 from arm.cli.running import check_output, guarded
+from arm.cli.strategies import strategies as list_strategies
 from arm.cli.terminal import progress, say
 from arm.compare import output, plots, sheets
 from arm.compare.generators import generator_study
@@ -51,10 +52,9 @@ The exit status is 1 if a strategy gives a wrong answer or fails in a race."""
 def main(argv: Sequence[str] | None) -> int:
     """Run the comparison that the strategies call for, show it, and write the files that were asked for."""
     arguments = _parser().parse_args(argv)
-    require("rich", "arm.compare")
     if arguments.list:
-        output.show(sheets.strategies())
-        return 0
+        return list_strategies([])
+    require("rich", "arm.compare")
     strategies = ["contiguous"] if arguments.strategy == ["son"] else arguments.strategy
     kind, _ = entrants(strategies)
     comparison = _STUDIES.get(kind, _RACE)

@@ -21,8 +21,7 @@ def show(sheet: Sheet) -> None:
 
     for number, block in enumerate(sheet):
         if isinstance(block, str):
-            # An install command has to stay on one line, to be copied.
-            screen.print(visible(block), style="" if number else "bold", soft_wrap="pip install" in block)
+            screen.print(visible(block), style="" if number else "bold")
             continue
         rows = [list(map(visible, row)) for row in (block.header, *block.rows)]
         grid = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)

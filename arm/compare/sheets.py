@@ -5,12 +5,8 @@ from itertools import groupby
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
-from arm import registry
 from arm.compare.generators import density_of, reductions
 from arm.compare.inputs import Result
-from arm.dependencies import install_command
-from arm.errors import Error
-from arm.strategies import METHODS
 
 
 class Table(NamedTuple):
@@ -136,21 +132,6 @@ def outcome(row: Result) -> str:
     """Say in a word or two how a strategy's race ended."""
     unfinished = {"timeout": "over time", "limit": "over limit", "failed": "FAILED"}
     return unfinished.get(row["status"], "agrees" if row["agrees"] else "DISAGREES")
-
-
-def strategies() -> Sheet:
-    """List every strategy. One that cannot be loaded gets a note, and does not hide the others."""
-    rows, notes = [], []
-    for name in registry.names():
-        try:
-            strategy = registry.load(name)
-        except Error as error:
-            notes.append(str(error))
-            continue
-        rows.append([strategy.kind, name, strategy.summary])
-        notes += [f"{name} needs {module}. Run: {install_command(module)}" for module in registry.missing(strategy)]
-    rows.sort(key=lambda row: list(METHODS).index(row[0]))
-    return ["Strategies", Table(["kind", "name", "what it does"], rows, "lll"), *notes]
 
 
 def duration(seconds: float | None) -> str:

@@ -103,6 +103,11 @@ def test_an_unknown_item_is_passed_over_with_one_notice(shop, caplog):
     assert "Did you mean 'milk'" in caplog.text
 
 
+def test_an_item_twice_or_in_no_rule_changes_nothing(shop, caplog):
+    assert shop.recommend(["tea", "salt", "tea"]) == shop.recommend("tea")
+    assert (shop.recommend([]), shop[:0].recommend_many([["tea"], []]), caplog.messages) == ([], [[], []], [])
+
+
 def test_a_tuple_that_is_an_item_is_a_cart_of_one():
     rules = arm.mine([[("tea", 1), ("milk", 2)]], 1).rules()
     assert [offer.item for offer in rules.recommend(("tea", 1))] == [("milk", 2)]

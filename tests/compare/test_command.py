@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -113,8 +114,8 @@ def test_the_list_shows_every_strategy_and_what_one_lacks(compare):
 
     status, out, _ = compare("--list")
     assert status == 0
-    assert {*registry.BUILT_IN, "needy"} <= {row[1] for row in cells(out) if len(row) > 1}
-    assert "needy needs no_such_module" in out
+    assert {*registry.BUILT_IN, "needy"} <= {row[0] for row in cells(out) if row}
+    assert re.search(r"needy .*Needs no_such_module", " ".join(out.split()))
 
 
 @pytest.mark.parametrize(
