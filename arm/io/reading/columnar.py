@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from arm.io.reading.buffers import strings, to_arrow, to_list, to_numpy
+from arm.io.buffers import to_arrow, to_numpy
+from arm.io.reading.arrow import strings, to_list
 from arm.io.reading.cells import NULLS, TIME_OF_DAY, normalised, returned
 from arm.io.reading.headings import ASIDES
 from arm.io.reading.labels import BLANK, DROPPED, FIRST_ITEM, RETURN

@@ -101,7 +101,8 @@ def _in_columns(batches: list[Batch]) -> Grouped:
     import numpy as np
     import pyarrow as pa
 
-    from arm.io.reading.buffers import purchases, to_numpy
+    from arm.io.buffers import to_numpy
+    from arm.io.reading.arrow import purchases
 
     keys, codes, witnesses = purchases(batches)
     if keys.nbytes >= 1 << 31:  # the distinct keys go into one array, whose offsets must reach that far

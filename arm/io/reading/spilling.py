@@ -66,7 +66,8 @@ class ArrowSpill(Spill):
         import numpy as np
         import pyarrow as pa
 
-        from arm.io.reading.buffers import purchases, to_arrow
+        from arm.io.buffers import to_arrow
+        from arm.io.reading.arrow import purchases
 
         keys, codes, witnesses = purchases(batches)
         buckets = np.concatenate([(_hashed(part) >> 56 - 8 * self.depth).astype(np.uint8) for part in keys.chunks])
@@ -85,7 +86,7 @@ class ArrowSpill(Spill):
     def _joined(self, pieces: list[memoryview]) -> Batch:
         import pyarrow as pa
 
-        from arm.io.reading.buffers import to_numpy
+        from arm.io.buffers import to_numpy
 
         parts = [pa.ipc.read_record_batch(pa.py_buffer(piece), self._schema) for piece in pieces]
         keys, codes, witnesses = (column.combine_chunks() for column in pa.Table.from_batches(parts).columns)

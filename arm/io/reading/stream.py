@@ -90,7 +90,7 @@ class Stream:
     def _baskets(self) -> Iterator[Batch]:
         with ExitStack() as stack:
             if self.budget is not None and installed("pyarrow"):
-                from arm.io.reading.buffers import system_memory
+                from arm.io.reading.arrow import system_memory
 
                 stack.enter_context(system_memory())
             batches = stack.enter_context(closing(self._batches()))

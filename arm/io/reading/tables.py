@@ -85,7 +85,7 @@ def _rows_per_block(width: int, block_size: int) -> int:
 
 
 def _rows(table: Any) -> list[tuple[Any, ...]]:
-    from arm.io.reading.buffers import to_list
+    from arm.io.reading.arrow import to_list
 
     return list(zip(*map(to_list, table.columns), strict=True))
 

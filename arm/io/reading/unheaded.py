@@ -41,7 +41,7 @@ def decide(columns: Columns) -> Plan:
     if columns.basket:
         return planning.id_basket(columns) if sample.width > 2 and not sample.even() else planning.long(columns)
     lists = sample.holding(bracketed)
-    if lists and all(coded(cells) for column, cells in enumerate(sample.columns) if column != lists[0]):
+    if len(lists) == 1 and all(coded(cells) for column, cells in enumerate(sample.columns) if column != lists[0]):
         return planning.listed(columns, lists[0])
     if sample.width == 1:
         return (
@@ -114,8 +114,9 @@ def _after_repeated(columns: Columns, firsts: _Firsts) -> Plan:
         return planning.table(columns)
     narrow = sample.width == 2 or (sample.width <= 5 and values > MOST_CATEGORIES and not columns.leaning)
     pairs = narrow and firsts.as_items < 0.02 and values > 2 and len(rows) > 3
-    # Two values stand together by chance, unless they are never items, or a row would hold one of them twice.
-    two = sample.width == 2 and sorted(cells) == list(cells) and (not firsts.as_items or not sample.packed((0, 1)))
+    # Two values stand together by chance, unless they are never items, or numbers where ids are usual.
+    telling = not firsts.as_items or (cells[0].isdigit() and not columns.leaning)
+    two = sample.width == 2 and sorted(cells) == list(cells) and telling
     in_runs = sample.width <= 5 and coded(cells) and (grouped(cells) or two)
     if values > 1 and (firsts.apart or (even and (pairs or in_runs))):
         problem = f"In {columns.source}, the first cells repeat, yet they look like ids rather than items"

@@ -383,6 +383,7 @@ AMBIGUOUS = {
     "items that may count up by chance": ("1,2,3\n2,3,4\n3,4,5\n", "--layout id-basket"),
     "ids in hundreds, with spaces": ("100 1 3 4\n200 2 3 5\n300 1 2 3 5\n400 2 5\n", "--layout id-basket"),
     "two orders of numbers": ("1,101\n1,122\n2,101\n2,122\n", "--layout long"),
+    "two orders whose numbers are items too": ("1,6\n1,7\n1,2\n2,8\n2,3\n", "--layout long"),
     "headings or products": ("book,ticket\ntea,jam\njam,milk\n", "--no-header"),
     "a row with another separator": (wide("{n},{items}") + "61; tea; jam\n", "'61; tea; jam' has a separator"),
     "one item of several words a line": ('ham\n12" pizza\ntea\n12" pizza\n', "--sep ,"),

@@ -1,7 +1,4 @@
-"""Moving values between Python, NumPy and Arrow as bare buffers.
-
-pyarrow's own conversions import pandas, which takes longer than reading most files does.
-"""
+"""Moving Python's values and batches into and out of Arrow."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,20 +23,6 @@ def system_memory() -> Iterator[None]:
         pa.set_memory_pool(before)
 
 
-def to_numpy(array: Any) -> NDArray[Any]:
-    """View an Arrow array of booleans or signed integers, without nulls, as NumPy's."""
-    if pa.types.is_boolean(array.type):
-        return to_numpy(array.cast(pa.int8())).view(bool)
-    width = array.type.bit_width // 8
-    return np.frombuffer(array.buffers()[1] or b"", f"i{width}", len(array), array.offset * width * bool(len(array)))
-
-
-def to_arrow(values: NDArray[Any]) -> Any:
-    """View a NumPy array of booleans or integers as Arrow's."""
-    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
-
-
 def to_list(column: Any) -> list[Any]:
     """Return an Arrow column as Python's values. A map, which Arrow gives as pairs, becomes a dict."""
     values: list[Any] = column.to_pylist()
@@ -47,7 +30,7 @@ def to_list(column: Any) -> list[Any]:
 
 
 def strings(texts: Sequence[str]) -> Any:
-    """Return texts as an Arrow array."""
+    """Return texts as an Arrow array. `pa.array` would import pandas, which takes longer than most files do."""
     encoded = [each.encode(errors="replace") for each in texts]
     offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int32, len(texts) + 1)
     return pa.Array.from_buffers(
