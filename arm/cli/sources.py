@@ -72,7 +72,7 @@ def budget(arguments: argparse.Namespace) -> Budget | None:
     given = None if arguments.memory is None else checked_memory(arguments.memory)
     files, how = reading.paths(named(arguments.files)), flags.given(arguments, ("executor", "master"))
     if ("master" in how or how.get("executor") == "spark") and all(map(os.path.isfile, files)):
-        return Budget(given or _SAMPLE_MEMORY)
+        return given or Budget(_SAMPLE_MEMORY)
     return streaming_budget(files, given)
 
 

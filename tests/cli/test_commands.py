@@ -283,7 +283,8 @@ def test_a_wrong_flag_is_named_before_any_reading(run, shop, words, message):
     assert outcome.status == 2 and message in outcome.err and "Read" not in outcome.err
 
 
-def test_choosing_a_threshold_leaves_the_file_for_spark_to_read(run, shop, monkeypatch):
+@pytest.mark.parametrize("budget", [(), ("--memory", "1GB")])
+def test_choosing_a_threshold_leaves_the_file_for_spark_to_read(run, shop, monkeypatch, budget):
     sources = []
 
     def mine(source, *arguments, executor=None, **keywords):
@@ -291,4 +292,4 @@ def test_choosing_a_threshold_leaves_the_file_for_spark_to_read(run, shop, monke
         return arm.mine(source, *arguments, **keywords)
 
     monkeypatch.setattr("arm.cli.finding.mine", mine)
-    assert run("rules", "shop.csv", "--executor", "spark").rows and sources == ["shop.csv"]
+    assert run("rules", "shop.csv", "--executor", "spark", *budget).rows and sources == ["shop.csv"]
