@@ -15,10 +15,9 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from arm.errors import Error, StrategyError
 from arm.plugins.executors import spark_session
 from arm.plugins.executors.shipping import packed
-
-from arm.errors import Error, StrategyError
 from arm.query import Run
 from arm.regrouping import concatenated
 from arm.strategies import Executor

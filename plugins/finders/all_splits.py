@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from arm.plugins.generators.join_prune import join
-
 from arm.query import RuleQuery, Run
 from arm.strategies import Finder
 from arm.tables import Count, Itemset, ItemsetTable, Split

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from arm import registry
 from arm.plugins.counters.bitset import Bitset
 from arm.plugins.generators.join_prune import JoinPrune
-
-from arm import registry
 from arm.query import Query, Run
 from arm.strategies import Counter, Generator, Miner, blamed
 from arm.tables import Counted, Itemset, Rows

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from math import comb
 
-from arm.plugins.generators.join_prune import JoinPrune
-from arm.plugins.miners.apriori import Apriori
-
 from arm import engine, registry
 from arm.errors import LimitError
 from arm.mining import find_itemsets
+from arm.plugins.generators.join_prune import JoinPrune
+from arm.plugins.miners.apriori import Apriori
 from arm.query import DEFAULT_LIMIT, Query, Run
 from arm.strategies import Miner
 from arm.tables import Counted, Item, Itemset, Rows

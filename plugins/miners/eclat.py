@@ -8,7 +8,6 @@ from math import comb
 from operator import and_
 
 from arm.plugins.counters.bitset import bitset, holders_by_item
-
 from arm.query import Query, Run
 from arm.strategies import Miner
 from arm.tables import Counted, Item, Itemset, Rows

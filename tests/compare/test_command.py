@@ -8,11 +8,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from arm.plugins.generators.extend import Extend
 
 from arm import dependencies, registry
 from arm.compare import generator_study
 from arm.compare.main import main
+from arm.plugins.generators.extend import Extend
 
 RACERS = Path(__file__).with_name("racers.py")
 GENERATORS = "--strategy join-prune extend"

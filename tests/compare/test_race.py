@@ -9,11 +9,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from arm.plugins.miners.apriori import Apriori
 
 import arm
 from arm import registry
 from arm.compare import race
+from arm.plugins.miners.apriori import Apriori
 
 RACERS = Path(__file__).with_name("racers.py")
 BASKETS = [["a", "b"], ["a", "b"], ["a", "c"], ["b"]]

@@ -4,13 +4,13 @@ from math import comb
 from statistics import fmean
 
 import pytest
-from arm.plugins.generators.extend import Extend
-from arm.plugins.generators.join_prune import JoinPrune
-from arm.plugins.miners.son import Son
 
 import arm
 from arm.compare import generator_study, partitioner_study
 from arm.compare.generators import density_of
+from arm.plugins.generators.extend import Extend
+from arm.plugins.generators.join_prune import JoinPrune
+from arm.plugins.miners.son import Son
 
 BASKETS = [list(basket) for basket in ["abc", "abc", "abd", "acd", "bc", "e", "ab", "cd"]]
 

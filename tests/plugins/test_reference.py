@@ -5,12 +5,12 @@ import sys
 from itertools import combinations
 
 import pytest
-from arm.plugins.counters import hash_tree
-from arm.plugins.generators.join_prune import JoinPrune
 from hypothesis import given
 from hypothesis import strategies as st
 
 import arm
+from arm.plugins.counters import hash_tree
+from arm.plugins.generators.join_prune import JoinPrune
 from arm.testing import trials
 
 colliding = st.sets(st.sampled_from([n + turn * hash_tree.BRANCHES for n in range(3) for turn in range(3)]))

@@ -8,9 +8,9 @@ import time
 from functools import partial
 
 import pytest
-from arm.plugins.executors.processes import Processes
 
 import arm
+from arm.plugins.executors.processes import Processes
 from arm.query import Run
 from arm.tables import Rows
 

@@ -4,10 +4,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from arm.plugins.miners import son_closed
-from arm.plugins.miners.apriori import Apriori
-from arm.plugins.miners.son import Son
-from arm.plugins.miners.son_levels import level_wise
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +11,10 @@ import arm
 from arm import engine, registry
 from arm.mining import find_itemsets
 from arm.partitions import Partitioned
+from arm.plugins.miners import son_closed
+from arm.plugins.miners.apriori import Apriori
+from arm.plugins.miners.son import Son
+from arm.plugins.miners.son_levels import level_wise
 from arm.query import Query, Run
 from arm.tables import Rows
 

@@ -9,13 +9,13 @@ import time
 
 import pandas as pd
 import pytest
-from arm.plugins.counters.bitset import Bitset
-from arm.plugins.executors import spark, spark_session
-from arm.plugins.miners.eclat import Eclat
 
 import arm
 from arm import dependencies
 from arm.baskets import Baskets
+from arm.plugins.counters.bitset import Bitset
+from arm.plugins.executors import spark, spark_session
+from arm.plugins.miners.eclat import Eclat
 from arm.tables import Rows
 
 pytestmark = pytest.mark.spark

@@ -8,6 +8,13 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
+
+from arm.errors import LimitError
+from arm.kernels.bitmaps import BitmapRows, bitmaps_of
+from arm.kernels.jit import Array
+from arm.kernels.ordering import Trail, table_of_trails
+from arm.kernels.rows import item_counts
+from arm.kernels.threads import even_spans, in_threads, pool
 from arm.plugins.miners.compiled_eclat.dense import Stack, search_bitmaps
 from arm.plugins.miners.compiled_eclat.reporting import ALL, CLOSED, DEEPEST, FOUND, MAXIMAL, USED, Goal, Log
 from arm.plugins.miners.compiled_eclat.sparse import (
@@ -18,13 +25,6 @@ from arm.plugins.miners.compiled_eclat.sparse import (
     prefers_bitmaps,
     search_projection,
 )
-
-from arm.errors import LimitError
-from arm.kernels.bitmaps import BitmapRows, bitmaps_of
-from arm.kernels.jit import Array
-from arm.kernels.ordering import Trail, table_of_trails
-from arm.kernels.rows import item_counts
-from arm.kernels.threads import even_spans, in_threads, pool
 from arm.query import Query, Run
 from arm.ragged import offsets_of
 from arm.tables import ItemsetTable, Rows

@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+
+from arm.kernels.instructions import prefetch
+from arm.kernels.jit import Array, kernel, routine, step
+from arm.kernels.sorting import SCRATCH, sort, sort_each
 from arm.plugins.miners.compiled_eclat.dense import (
     BITMAP,
     CHOSEN,
@@ -27,10 +31,6 @@ from arm.plugins.miners.compiled_eclat.reporting import (
     report,
     with_room,
 )
-
-from arm.kernels.instructions import prefetch
-from arm.kernels.jit import Array, kernel, routine, step
-from arm.kernels.sorting import SCRATCH, sort, sort_each
 
 FENCE = -1
 _LOW = (1 << 31) - 1
