@@ -55,23 +55,27 @@ def _numbered(labels: Sequence[Label | None], used: Iterable[int]) -> tuple[list
     return kept, list(map(dict(zip(kept, count())).get, labels, repeat(-1)))
 
 
-def codes_of_plain_lists(baskets: Any) -> tuple[Any, Any, list[Any]] | None:
-    """A shortcut for `codes_of_lists` that checks its own input. It gives None unless the job is for the kernels, and
-    `baskets` is a list of lists or tuples that hold nothing but `str` and `int`."""
+def rows_of_plain_lists(baskets: Any) -> tuple[Rows, list[Any]] | None:
+    """Dictionary-encode lists as the arguments of `from_rows`, by a shortcut that checks its own input.
+
+    It gives None unless the job is for the kernels, and these are lists or tuples of nothing but `str` and `int`.
+    """
     if type(baskets) is not list or sys.maxsize < 2**32:
         return None
     sample = [len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) in (list, tuple)]
     if not sample or not engine.compiled(_WORK_PER_ITEM * len(baskets) * sum(sample) / len(sample)):
         return None
-    from arm.kernels import lists
+    from arm.kernels.lists import codes_of_plain_lists
+    from arm.kernels.rows import Draft
 
-    return lists.codes_of_plain_lists(baskets)
+    encoded = codes_of_plain_lists(baskets)
+    return (Draft(*encoded[:2]), encoded[2]) if encoded else None
 
 
 def codes_of_lists(baskets: Sequence[Collection[Label]]) -> tuple[Any, Any, list[Any]]:
     """Dictionary-encode lists of labels, as the arguments of `from_codes`. An unhashable label is a TypeError."""
-    if encoded := codes_of_plain_lists(baskets):
-        return encoded
+    if encoded := rows_of_plain_lists(baskets):
+        return encoded[0].offsets, encoded[0].items, encoded[1]
     known: dict[Label, int] = defaultdict(count().__next__)
     codes = array("i", map(known.__getitem__, chain.from_iterable(baskets)))
     return array("q", accumulate(map(len, baskets), initial=0)), codes, list(known)

@@ -174,7 +174,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", nargs="+", choices=list(PUBLIC | GENERATED), default=list(PUBLIC | GENERATED))
     parser.add_argument("--jobs", default="", help="a pattern for the jobs to run, such as 'closed|maximal' or 'other'")
-    parser.add_argument("--seed", type=int, default=2027, help="for the generated data")
+    parser.add_argument("--seed", type=int, default=4931, help="for the generated data")
     parser.add_argument("--publish", action="store_true", help="write the results into docs/speed.md")
     options = parser.parse_args()
     if "ARM_DATA_DIR" not in os.environ:

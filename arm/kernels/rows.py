@@ -13,6 +13,10 @@ from arm.ragged import offsets_of
 from arm.tables import Rows
 
 
+class Draft(Rows):
+    """Rows of codes in a NumPy array that nothing else holds, so that `tidy_rows` may write over it."""
+
+
 @kernel
 def _count_items(items: Array, counts: Array) -> None:
     for item in items:
@@ -48,7 +52,8 @@ def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, starts: Array,
 def tidy_rows(raw: Rows, ids: Sequence[int]) -> Rows:
     """Replace each code by its id, drop repeats and negative ids, and sort each row."""
     offsets, codes = raw.arrays()
-    new, items = np.array(ids, np.int32), np.empty(len(codes), np.int32)
+    new = np.array(ids, np.int32)
+    items: Array = raw.items.obj if isinstance(raw, Draft) else np.empty(len(codes), np.int32)
 
     def tidy(span: tuple[int, int]) -> tuple[Array, Array]:
         first, last = span

@@ -26,7 +26,7 @@ class Auto(Miner):
     answers = frozenset({"min_length", "max_length", "closed", "maximal"})
 
     def mine(self, baskets: Rows, query: Query, run: Run) -> Iterable[Counted]:
-        if engine.spend(len(baskets.items) / 8):
+        if engine.spend(0) and engine.spend(len(baskets.items) / 8):  # bitmaps would be spelled out to give a length
             with suppress(LimitError):  # the budget bounds this attempt; the caller's limit is for the answer
                 return find_itemsets(
                     Apriori(_Budgeted(len(baskets))), baskets, query, run._replace(limit=DEFAULT_LIMIT)

@@ -103,10 +103,10 @@ def test_p_values_equal_scipys_in_both_tails_and_the_bounds_agree(n):
 @pytest.mark.parametrize(("a", "c", "n"), [(7300, 7400, 15_000), (1000, 30_000, 10**7), (10**5, 10**5, 10**7)])
 def test_a_long_tail_equals_the_sum_of_its_terms(a, c, n):
     """SciPy's own error is too large to tell. The terms are taken as shares of their sum, so none needs a factorial."""
-    law = stats.hypergeom(n, a, c)
-    k = np.arange(max(0, round(law.mean() - 12 * law.std())), law.mean() + 15 * law.std() + 20).astype(int)
+    mean, spread = a * c / n, (a * c * (n - a) * (n - c) / (n * n * (n - 1))) ** 0.5
+    k = np.arange(max(0, round(mean - 12 * spread)), mean + 15 * spread + 20).astype(int)
     tails = np.cumprod(np.append(1, ((a - k) * (c - k) / ((k + 1) * (n - a - c + k + 1)))[:-1]))[::-1].cumsum()[::-1]
-    near = abs(k - law.mean()) < 4 * law.std()
+    near = abs(k - mean) < 4 * spread
     np.testing.assert_allclose(np.exp(log_p_values(k[near], a, c, n)), tails[near] / tails[0], rtol=1e-13 * n)
 
 

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -86,3 +87,15 @@ def test_a_dense_matrix_held_as_bitmaps_is_the_same_baskets(shape, view, monkeyp
         assert list(arm.mine(held, miner="compiled-eclat", **keywords)) == list(arm.mine(listed, **keywords))
     assert (list(held), held.labels) == (list(listed), listed.labels)
     assert list(pickle.loads(pickle.dumps(held))) == list(listed)
+
+
+def test_mining_a_dense_frame_never_lists_its_cells(monkeypatch):
+    monkeypatch.setattr("arm.kernels.bitmaps.codes_of_matrix", None)
+    cells = np.random.default_rng(0).random((500, 8)) < 0.8
+    found = arm.mine(pd.DataFrame(cells, columns=list("abcdefgh")), 0.5).to_dict()
+    assert found[frozenset("ab")] == (cells[:, 0] & cells[:, 1]).sum()
+
+
+def test_lists_are_tidied_in_their_own_buffer_on_several_threads():
+    baskets = [[row % 7, 3, row % 1000, 3] for row in range(60_000)]
+    assert list(arm.read(baskets)) == [tuple(sorted(set(basket))) for basket in baskets]

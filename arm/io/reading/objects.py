@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from arm.encoding import codes_of_lists, codes_of_plain_lists, rows_of_matrix
+from arm.encoding import codes_of_lists, rows_of_matrix, rows_of_plain_lists
 from arm.errors import ReadError
 from arm.io.reading import matrices, tables
 from arm.io.reading.cells import missing
@@ -52,8 +52,8 @@ def _lists(source: Sequence[Any]) -> Coded | None:
         return None
     if padding(source[:20]):
         return None
-    if encoded := codes_of_plain_lists(source):
-        return Coded.of(*encoded)
+    if encoded := rows_of_plain_lists(source):
+        return Coded(*encoded)
     if not set(map(type, source)) <= {list, tuple, set, frozenset}:
         return None
     try:

@@ -229,8 +229,9 @@ def search_projection(root: Projection, first: int, last: int, stack: Stack, log
             tally.numbers[tally.kept[number]] = number
             in_all += tally.kept_counts[number]
             occurrences = in_all if number < node.open else occurrences
-        if prefers_bitmaps(len(places), node.open, occurrences, goal.min_count):
-            words = (min(len(places), in_all) + 63) // 64
+        words = (min(len(places), in_all) + 63) // 64
+        lean = (node.width - node.open) * words <= 2 * in_all  # or the bitmaps of rare barred items would fill memory
+        if lean and prefers_bitmaps(len(places), node.open, occurrences, goal.min_count):
             stack = stack_for(stack, node.width + 2, words, numba.int64(0))
             _fill_bitmaps(parent, places, node, words, tally, stack)
             stack, log = search_bitmaps(stack, node.width - node.open, words, log, goal)
