@@ -166,7 +166,7 @@ def plot(results: list[Result], path: Path) -> None:
     axes.set_yticks(range(len(jobs)), jobs)
     axes.invert_yaxis()
     axes.set_xlabel("time of the fastest peer / time of arm")
-    axes.legend(loc="upper right", frameon=False)
+    axes.legend(loc="center right", frameon=False)
     figure.savefig(path, dpi=110)
 
 

@@ -21,7 +21,7 @@ from arm.tables import Count, ItemsetTable, Rows, RuleTable
 
 _passes = step(thresholds.passes)
 _ROOM = 1 << 16  # rules that one call of the kernel returns, unless a single itemset has more
-_TASK = 1 << 13  # items of the itemsets in one task
+_TASK = 1 << 14  # items of the itemsets in one task
 RULES, MISSES, FULL = range(3)
 
 
@@ -96,11 +96,12 @@ def _split(job: _Job, itemset: Array, count: int, work: Array, found: _Found) ->
 
 
 @kernel
-def _find(job: _Job, offsets: Array, items: Array, work: Array, scratch: Array, found: _Found) -> int:
-    """Find the rules of some itemsets, until the room is full. Return how many itemsets are done."""
+def _find(job: _Job, start: int, offsets: Array, items: Array, work: Array, scratch: Array, found: _Found) -> int:
+    """Find the rules of the itemsets from row `start` on, until the room is full. Return how many itemsets are done."""
     for number in range(len(offsets) - 1):
         itemset, first = items[offsets[number] : offsets[number + 1]], found.marks[RULES]
-        row = find(job.known, itemset, row_hash(itemset))
+        # With no set added yet, the known sets are the itemsets themselves, and the row need not be looked up.
+        row = start + number if len(job.known.items) == len(items) else find(job.known, itemset, row_hash(itemset))
         _split(job, itemset, job.counts[row], work, found)
         if found.marks[FULL]:
             found.marks[RULES] = first
@@ -131,7 +132,8 @@ def find_rules(itemsets: ItemsetTable, query: RuleQuery, count: Count, run: Run)
 def _round(job: _Job, itemsets: ItemsetTable, run: Run) -> tuple[list[Array], Rows]:
     """Try all itemsets against the known sets. Return the three columns of a `RuleTable`, and the sets missed."""
     offsets, items = itemsets.rows.arrays()
-    offsets = offsets[itemsets.start(2) :]
+    singles = itemsets.start(2)
+    offsets = offsets[singles:]
     spans = even_spans(offsets - offsets[0], len(itemsets), _TASK)
     # A round may quadruple the known sets, so that rounds are few and yet no round's misses outgrow memory.
     miss_room = (4 * len(job.known.items) + (1 << 20)) // max(1, len(spans))
@@ -147,7 +149,7 @@ def _round(job: _Job, itemsets: ItemsetTable, run: Run) -> tuple[list[Array], Ro
             run.check(sum(amounts), "rules")
             marks[RULES] = marks[FULL] = 0
             found = _Found(np.empty(room, np.int32), np.empty(room, np.int64), misses, marks)
-            done = _find(job, offsets[first : last + 1], items, work, scratch, found)
+            done = _find(job, singles + first, offsets[first : last + 1], items, work, scratch, found)
             if not done:
                 run.check(sum(amounts) + room, "rules")
                 room = min(4 * room, run.limit + 1)

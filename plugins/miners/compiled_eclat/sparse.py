@@ -68,7 +68,9 @@ class _Tally(NamedTuple):
 @step
 def _walk_from(cells: Array, places: Array, at: int) -> int:
     """Return the first cell of a walk down a basket, and ask for a later basket, which is seldom in the cache."""
-    prefetch(numba.int64(cells.ctypes.data) + 4 * places[min(at + 8, len(places) - 1)] - 16)
+    later = numba.int64(cells.ctypes.data) + 4 * places[min(at + 24, len(places) - 1)]
+    prefetch(later - 4)
+    prefetch(later - 48)  # a basket often starts in the cache line before
     return int(places[at] - 1)
 
 
