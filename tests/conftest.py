@@ -1,6 +1,7 @@
 """What every test shares: the public data, the hypothesis profile, and the ban on skips."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -40,3 +41,9 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return _skip_as_failure((yield))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """A suite that runs in the background ignores Ctrl-C, and so would the processes that tests send it to."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
