@@ -1,6 +1,6 @@
 """The one choice between plain Python and the compiled kernels.
 
-Loading the kernels takes about half a second, which is more than a small job does. So a process stays plain until
+Loading the kernels takes a third of a second, which is more than a small job does. So a process stays plain until
 its plain work, the step at hand included, would pass a budget of that order. From then on it uses the kernels.
 """
 
