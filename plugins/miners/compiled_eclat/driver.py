@@ -4,7 +4,6 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, wait
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -141,9 +140,12 @@ def _search(tasks: list[Task], width: int, goal: Goal, run: Run) -> list[Trail]:
         while waiting and not halt[0]:
             log.marks[:] = 0
             remaining = goal._replace(allowance=goal.allowance - found())
-            with suppress(IndexError):  # another thread took the last task
-                while log.marks[FOUND] <= min(_TRAIL, remaining.allowance) and not halt[0]:
-                    log = waiting.popleft()(log, remaining)
+            while log.marks[FOUND] <= min(_TRAIL, remaining.allowance) and not halt[0]:
+                try:
+                    task = waiting.popleft()
+                except IndexError:  # none is left
+                    break
+                log = task(log, remaining)
             trails.append(Trail(log.records[: log.marks[USED]].copy(), int(log.marks[FOUND]), int(log.marks[DEEPEST])))
             if found() > goal.allowance:
                 halt[0] = True
