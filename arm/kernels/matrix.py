@@ -6,7 +6,7 @@ import numpy as np
 from arm.kernels.instructions import lowest_bit, nonzero_bits
 from arm.kernels.jit import Array, kernel
 from arm.kernels.rows import item_counts
-from arm.kernels.threads import even_spans, in_threads
+from arm.kernels.threads import even_spans, in_threads, stretches
 from arm.query import cores
 from arm.ragged import offsets_of
 
@@ -70,7 +70,7 @@ def codes_of_matrix(present: Array) -> tuple[Array, Array]:
     shares = in_threads(lambda piece: item_counts(piece[1], len(present)), pieces, cores())
     offsets = offsets_of(sum(shares))
     codes = np.empty(offsets[-1], np.int32)
-    cursors = offsets[:-1] + np.cumsum(shares, axis=0) - shares  # each thread fills its own stretch of every row
+    cursors = stretches(offsets[:-1], shares)
 
     def transpose(part: int) -> None:
         lengths, rows = pieces[part]

@@ -19,7 +19,7 @@ from arm.kernels.as_words import finish_words, place_words
 from arm.kernels.groups import Shape, label_rows, measure, survey
 from arm.kernels.jit import Array
 from arm.kernels.sorting import SCRATCH
-from arm.kernels.threads import WORTH_A_THREAD, even_spans, in_threads
+from arm.kernels.threads import WORTH_A_THREAD, even_spans, in_threads, stretches
 from arm.ragged import offsets_of
 from arm.tables import ItemsetTable, Rows
 
@@ -52,16 +52,15 @@ def table_of_trails(trails: Sequence[Trail], ids: Array, lengths: range, workers
     groups = np.stack([firsts[:-1], rows, starts[:-1], group_sizes, group_counts], axis=1)[rows > 0]
     offsets, items, counts = np.empty(total + 1, np.int64), np.empty(starts[-1], np.int32), np.empty(total, np.int64)
     offsets[-1] = len(items)
-    cursors = np.cumsum(shares, axis=0) - shares  # each team fills its own stretch of every group
 
     if len(ids) <= 64:
-        cursors += firsts[:-1]  # the words wait where the counts will be
+        cursors = stretches(firsts[:-1], shares)  # the words wait where the counts will be
         for_each_trail(lambda team, records: place_words(records, shape, cursors[team], counts, _zeros(65, 2)))
 
         def finish(some: Array) -> None:
             finish_words(some, counts, ids, items, np.empty(SCRATCH, np.int64))
     else:
-        cursors = starts[:-1] + cursors * group_sizes
+        cursors = stretches(starts[:-1], shares * group_sizes)
 
         def place(team: int, records: Array) -> None:
             place_rows(records, shape, cursors[team], items, np.zeros((4, depth + 1), np.int32))

@@ -40,3 +40,11 @@ def even_spans(offsets: Any, most: int, least_work: int = WORTH_A_THREAD) -> lis
     parts = max(1, min(most, work // least_work))
     cuts = np.searchsorted(offsets, [work * part // parts for part in range(1, parts)]).tolist()
     return list(pairwise(sorted({0, *cuts, rows})))
+
+
+def stretches(starts: Any, shares: Any) -> Any:
+    """Return where each thread begins in each row, so that all fill their own stretches of the same rows.
+
+    Row `r` begins at `starts[r]`, and thread `t` writes `shares[t][r]` cells of it.
+    """
+    return starts + np.cumsum(shares, axis=0) - shares

@@ -13,7 +13,7 @@ from arm.kernels.bitmaps import BitmapRows, bitmaps_of
 from arm.kernels.jit import Array
 from arm.kernels.ordering import Trail, table_of_trails
 from arm.kernels.rows import item_counts
-from arm.kernels.threads import even_spans, in_threads, pool
+from arm.kernels.threads import even_spans, in_threads, pool, stretches
 from arm.plugins.miners.compiled_eclat.dense import Stack, search_bitmaps
 from arm.plugins.miners.compiled_eclat.reporting import ALL, CLOSED, DEEPEST, FOUND, MAXIMAL, USED, Goal, Log
 from arm.plugins.miners.compiled_eclat.sparse import (
@@ -97,7 +97,7 @@ def _projected(baskets: Rows, ranked: Array, names: Array, shares: Shares, whole
     numbers[ranked] = np.arange(len(ranked))
     starts = offsets_of(counts.sum(axis=0))
     ends = 1 + offsets_of(counts.sum(axis=1) + [last - first for first, last in spans])
-    cursors = starts[:-1] + np.cumsum(counts, axis=0) - counts
+    cursors = stretches(starts[:-1], counts)
     node = Node(0, 0, len(names), len(names))
     root = Projection(np.empty(ends[-1], np.int32), np.empty(starts[-1], np.int32), starts, names, node, whole)
     root.cells[0] = FENCE
