@@ -1,9 +1,11 @@
 """Counting items, adding counts up and keeping the frequent, with no Python object for each count."""
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from arm import engine
 from arm.loops import loop, zeros
 from arm.regrouping import split
 from arm.tables import Rows
@@ -15,23 +17,13 @@ def item_counts(baskets: Rows) -> "array[int]":
     >>> item_counts(Rows.of([(0, 2), (2,)])).tolist()
     [1, 0, 2]
     """
-    counts = zeros("q", _highest(baskets.items) + 1)
-    _tally(baskets.items, counts)
-    return counts
+    if engine.compiled(len(baskets.items) / 10):
+        from arm.kernels import rows
 
-
-@loop
-def _highest(items: Any) -> Any:
-    highest = -1
-    for item in items:
-        highest = max(highest, item)
-    return highest
-
-
-@loop
-def _tally(items: Any, counts: Any) -> None:
-    for item in items:
-        counts[item] += 1
+        items = baskets.arrays()[1]
+        return array("q", rows.item_counts(items, int(items.max(initial=-1)) + 1).tobytes())
+    found = Counter(baskets.items)
+    return array("q", [found[item] for item in range(max(found, default=-1) + 1)])
 
 
 def summed(results: Iterable[Any]) -> "array[int]":
