@@ -105,11 +105,9 @@ def mine(
                 table = find_itemsets(chosen, baskets.rows, query, run)
             count = None if query.keeps_subsets else BasketCount(baskets.rows)
         else:
-            from arm.scale.job import mine_stored
-
             if chosen.name != "son":
                 chosen = chosen_miner(miner, generator, counter, son | {"executor": registry.built_in("serial")})
-            table, count = mine_stored(baskets, chosen, query, run)
+            table, count = baskets.mine(chosen, query, run)
         if baskets.amounts is not None if isinstance(baskets, Baskets) else schema.amount:
             origin = origin._replace(amounts=_amounts(baskets, table, run))
         return Itemsets(table, origin, count, baskets)

@@ -7,13 +7,12 @@ from arm.analysis.recommending.model import Model
 from arm.analysis.rule import Recommendation
 from arm.api.offers import Backtest, CartOffers, Offers, for_every_item
 from arm.api.options import within_workers
-from arm.api.placement import budget_for
+from arm.api.placement import Placement
 from arm.api.read import like, read, read_by
 from arm.data.baskets import Baskets, Origin
 from arm.data.label_index import UNKNOWN
 from arm.display.preview import counted
 from arm.query import Progress, unreported
-from arm.reading import chunks
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
 from arm.runtime.notices import notify
@@ -50,10 +49,10 @@ def recommender(
 
 def read_within(source: Any, memory: str | int | None, reading: dict[str, Any]) -> Baskets:
     """Read the baskets, or as large a sample of them as fits in memory."""
-    budget = budget_for(source, reading, memory)
-    if budget is None:
-        return read(source, **reading)
-    sample, total = thinned(chunks(source, budget.reading, **reading), budget)
+    placement = Placement(source, reading, None, memory)
+    if placement.in_memory:
+        return placement.first
+    sample, total = thinned(placement.chunks(), placement.budget)
     if len(sample) < total:
         notify(
             f"Learning from a random {len(sample):,} of the {total:,} baskets, and counting in those. ",

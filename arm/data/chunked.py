@@ -12,14 +12,10 @@ class Chunked(Protocol):
     labels: tuple[Label, ...]
     codes: Sequence[Label | None] | None
     reading: Reading
-
-    @property
-    def ids(self) -> Mapping[Label, int]:
-        """For each label of any chunk, its place in `labels`."""
-
-    @property
-    def room(self) -> int:
-        """The number of counts that there is memory for."""
+    ids: Mapping[Label, int]
+    """For each label of any chunk, its place in `labels`."""
+    room: int
+    """The number of counts that there is memory for."""
 
     def __len__(self) -> int:
         """Return the number of baskets."""

@@ -24,9 +24,7 @@ def find_itemsets(miner: Miner, baskets: Any, query: Query, run: Run) -> Itemset
     if query.containing is not None:
         from arm.mining.containing import itemsets_containing
 
-        return itemsets_containing(
-            partial(find_itemsets, miner), partial(_changed, miner, query, run), baskets, query, run
-        )
+        return itemsets_containing(partial(find_itemsets, miner), _changed, baskets, query, run)
     if query.top is not None:
         from arm.mining.top import most_frequent
 
@@ -41,9 +39,9 @@ def find_itemsets(miner: Miner, baskets: Any, query: Query, run: Run) -> Itemset
     return found if asked == query else found.of_lengths(query.min_length, query.max_length)
 
 
-def _changed(miner: Any, query: Query, run: Run, baskets: Any, change: Callable[[Rows], Rows]) -> Any:
-    """Apply a function to baskets. Those that are in parts can be reached only through the passes of their miner."""
-    return change(baskets) if isinstance(baskets, Rows) else miner.passes(baskets, query, run).changed(change)
+def _changed(baskets: Any, change: Callable[[Rows], Rows]) -> Any:
+    """Apply a function to baskets, which may be in parts."""
+    return change(baskets) if isinstance(baskets, Rows) else baskets.changed(change)
 
 
 def _answerable(query: Query, answers: Any) -> Query:

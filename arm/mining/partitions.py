@@ -1,19 +1,20 @@
-"""Baskets in parts: how they are dealt out, and how the parts' results come together."""
+"""Baskets in parts: how they are dealt out, and the passes over them."""
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from arm.data.counts import summed
-from arm.data.regrouping import concatenated, distinct, split
+from arm.data.regrouping import concatenated, split
 from arm.mining.answering import BasketCount
-from arm.query import DEFAULT_LIMIT, Query, Run, unreported
+from arm.query import DEFAULT_LIMIT, Query, Run
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Message, Option, Remedies
 from arm.strategies import Counter, Executor, InformedPartitioner, Partitioner, blamed, bound, is_informed
-from arm.tables import Itemset, ItemsetTable, Rows
+from arm.tables import Itemset, Rows
 
 Change = Callable[[Rows], Rows]
 
@@ -28,13 +29,11 @@ class Deal(NamedTuple):
     query: Query
     room: float
 
-    def dealer(self, start: int = 0) -> Callable[[Rows], list[Rows]]:
-        """Return a function that splits consecutive chunks of the baskets, from the one numbered `start` on."""
+    def pieces(self, chunks: Iterable[Rows], start: int = 0) -> Iterator[tuple[int, Rows]]:
+        """Give each part's number and its piece of each chunk. The chunks run from the basket numbered `start` on."""
         sizes = [0] * self.parts
         assigned: Iterator[int] | None = None
-
-        def pieces(chunk: Rows) -> list[Rows]:
-            nonlocal assigned, sizes
+        for chunk in chunks:
             with blamed(self.partitioner):
                 assign = bound(self.partitioner, chunk, self.query.min_count(len(chunk)))
                 if is_informed(self.partitioner):
@@ -49,67 +48,50 @@ class Deal(NamedTuple):
                     "baskets in one part, which would not fit in memory. ",
                     Remedies(*(Message("raise ", Option(name)) for name in ("partitions", "memory")), "use another"),
                 )
-            return dealt
-
-        return pieces
+            yield from enumerate(dealt)
 
 
+@dataclass
 class Partitioned:
-    """Baskets that are in parts already: in memory, on disk or on a cluster. Its length is that of all the parts.
+    """Baskets in parts, in memory, on disk or on a cluster, with the means to go over them. There are `total` in all.
 
     `room` is the number of candidates that there is memory for. A pass applies the `changes` to each part as it loads.
     """
 
-    def __init__(
-        self, parts: Sequence[Rows], total: int, room: int = DEFAULT_LIMIT, changes: Sequence[Change] = ()
-    ) -> None:
-        self.parts = parts
-        self.total = total
-        self.room = room
-        self.changes = changes
+    parts: Sequence[Rows]
+    total: int
+    executor: Executor
+    counter: Counter | None
+    run: Run
+    room: int = DEFAULT_LIMIT
+    changes: Sequence[Change] = ()
 
     def __len__(self) -> int:
         return self.total
 
-
-class Passes(NamedTuple):
-    """The means to go over baskets in parts."""
-
-    baskets: Partitioned
-    executor: Executor
-    counter: Counter | None
-    run: Run
+    @property
+    def batch(self) -> int:
+        """The number of candidates to count in one pass. Past a million, a larger batch saves little."""
+        return min(self.room, 1_000_000)
 
     def each(self, stage: str, task: Callable[[Rows], Any]) -> Iterator[Any]:
         """Make one pass, and give the task's result for each part."""
-        parts = self.baskets.parts
-        self.run.progress(stage, 0, len(parts))
+        self.run.progress(stage, 0, len(self.parts))
         with blamed(self.executor):
-            results = self.executor.map(partial(_on_changed, self.baskets.changes, task), parts, self.run)
-            for done, result in zip(range(len(parts)), results, strict=True):
-                self.run.progress(stage, done + 1, len(parts))
+            results = self.executor.map(partial(_on_changed, self.changes, task), self.parts, self.run)
+            for done, result in zip(range(len(self.parts)), results, strict=True):
+                self.run.progress(stage, done + 1, len(self.parts))
                 yield result
 
     def counts(self, candidates: Sequence[Itemset], stage: str = "Counting") -> "array[int]":
         """Count candidates in every part, in one pass."""
-        if not candidates:
-            return array("q")
-        return summed(self.each(stage, partial(_count, self.counter, Rows.of(candidates))))
+        return summed(self.each(stage, partial(_count, self.counter, Rows.of(candidates))) if candidates else ())
 
-    def changed(self, change: Change) -> Rows | Partitioned:
+    def changed(self, change: Change) -> "Rows | Partitioned":
         """Return what a function makes of the baskets. Few come into memory, where they need no more passes."""
-        old = self.baskets
-        new = Partitioned(old.parts, 0, old.room, (*old.changes, change))
-        passes = self._replace(baskets=new)
-        new.total, items = summed(passes.each("Choosing baskets", _size))
-        if new.total + items > old.room:
-            return new
-        return concatenated(list(passes.each("Gathering baskets", Rows.of)))
-
-    def share(self) -> Run:
-        """Return the means of one task. Callbacks stay behind, and the tasks that run at once share the cores."""
-        at_once = min(slots(self.executor, self.run), len(self.baskets.parts))
-        return self.run._replace(workers=max(1, self.run.workers // at_once), progress=unreported, trace=None)
+        new = replace(self, changes=(*self.changes, change))
+        new.total, items = summed(new.each("Choosing baskets", _size))
+        return new if new.total + items > self.room else concatenated(list(new.each("Gathering baskets", Rows.of)))
 
 
 def _on_changed(changes: Sequence[Change], task: Callable[[Rows], Any], part: Rows) -> Any:
@@ -135,12 +117,3 @@ def _count(counter: Counter | None, candidates: Rows, part: Rows) -> Sequence[in
 def slots(executor: Any, run: Run) -> int:
     """Return the number of parts that an executor works on at once."""
     return executor.slots(run) if hasattr(executor, "slots") else 1
-
-
-def union(found: Iterable[ItemsetTable], run: Run) -> Rows:
-    """Return each itemset that is in any of the tables, once. It takes one table at a time, and keeps to the limit."""
-    candidates = Rows.of([])
-    for table in found:
-        candidates = distinct(concatenated([candidates, table.rows]))
-        run.check(len(candidates), "candidates")
-    return candidates

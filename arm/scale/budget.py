@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from arm.data.baskets import Baskets
 from arm.reading import unpacked_size
 from arm.runtime import engine
 from arm.runtime.dependencies import installed
@@ -22,9 +23,9 @@ class Budget(NamedTuple):
 
     total: int
 
-    def holds(self, input_bytes: int) -> bool:
-        """Tell whether a file of this size can be read and mined whole."""
-        return input_bytes * (12 if engine.available() else 40) <= self.total
+    def holds(self, baskets: Baskets) -> bool:
+        """Tell whether these baskets can be mined whole."""
+        return self.beside(len(baskets.labels)).parts(len(baskets), len(baskets.rows.items)) == 1
 
     @property
     def reading(self) -> int:
@@ -74,7 +75,7 @@ def streaming_budget(files: list[str], given: Budget | None, *, repeats: bool = 
     if given is None and size < _SMALL_INPUT:
         return None
     budget = given or Budget(available() // 2)
-    return None if budget.holds(size) else budget
+    return None if size * (12 if engine.available() else 40) <= budget.total else budget
 
 
 def available(root: str = "/") -> int:

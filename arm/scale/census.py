@@ -49,12 +49,12 @@ class Census:
             self.counts[kept] += self.counts.pop(name)
         return others
 
-    def needed(self, query: Query) -> set[Label]:
-        """Return the items that can matter to a query. The parts leave out the others."""
+    def needed(self, query: Query) -> dict[Label, int]:
+        """Return the items that can matter to a query, with their counts. The parts leave out the others."""
         least = query.min_count(self.total)
         if query.top and query.keeps_subsets and len(self.counts) >= query.top:
             least = max(least, nlargest(query.top, self.counts.values())[-1])
-        return {label for label, count in self.counts.items() if count >= least}
+        return {label: count for label, count in self.counts.items() if count >= least}
 
 
 def encoded(chunk: Baskets, ids: Mapping[Label, int]) -> Rows:

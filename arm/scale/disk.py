@@ -1,6 +1,6 @@
-"""Keeping baskets in temporary files.
+"""Keeping baskets in a temporary file.
 
-The files have no name, so the system takes their space back when the last user lets go, however the process ends.
+The file has no name, so the system takes its space back when the last user lets go, however the process ends.
 """
 
 import os
@@ -8,7 +8,7 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from arm.data.baskets import Baskets, Label
@@ -16,48 +16,64 @@ from arm.data.regrouping import concatenated
 from arm.mining.partitions import Deal
 from arm.query import Run
 from arm.runtime.errors import WriteError
+from arm.scale.budget import Budget
 from arm.scale.census import Census, encoded
+from arm.scale.stored import Stored
 from arm.tables import Rows
 
 
-class OnDisk:
-    """Chunks of baskets, parsed once and put aside. The files are closed with `files`, at the latest."""
+class Spool:
+    """A temporary file of objects. It goes when it is no longer used, or at once with `close`."""
 
-    worth_a_part = 1
+    def __init__(self) -> None:
+        with _explained():
+            self._file = tempfile.TemporaryFile(prefix="arm-")  # noqa: SIM115
+        self.close = weakref.finalize(self, _discard, self._file)
 
-    def __init__(self, chunks: Iterable[Baskets], files: ExitStack, run: Run) -> None:
-        self.census, self._files, self._run = Census(), files, run
-        self._spool, self._places = _Spool(files), []
+    def put(self, value: Any) -> int:
+        """Add an object, and return its place."""
+        with _explained():
+            place = self._file.seek(0, os.SEEK_END)
+            pickle.dump(value, self._file)
+            self._file.flush()
+        return place
+
+    def get(self, place: int) -> Any:
+        """Return the object at a place."""
+        self._file.seek(place)
+        return pickle.load(self._file)
+
+
+class OnDisk(Stored):
+    """Chunks of baskets in a spool."""
+
+    def __init__(self, chunks: Iterable[Baskets], spool: Spool, budget: Budget, run: Run) -> None:
+        self._spool, self._progress, self._places, census = spool, run.progress, [], Census()
         for chunk in chunks:
-            self.census.add(chunk)
-            self._places.append(self._spool.put(chunk))
-            run.progress("Reading baskets", self.census.total, 0)
+            census.add(chunk)
+            self._places.append(spool.put(chunk))
+            run.progress("Reading baskets", census.total, 0)
             del chunk  # or it would stay while the next is read
+        super().__init__(census, budget)
 
     def each(self, task: Callable[[Baskets], Any]) -> Iterator[Any]:
-        """Give the task's result for one chunk after another."""
         return (task(self._spool.get(place)) for place in self._places)
 
     def dealt(self, ids: Mapping[Label, int], deal: Deal) -> Sequence[Rows]:
-        """Deal the baskets into parts."""
-        parts, pieces = _Parts(deal.parts, _Spool(self._files)), deal.dealer()
-        for done, place in enumerate(self._places):
-            self._run.progress("Partitioning", done, len(self._places))
-            parts.extend(pieces(encoded(self._spool.get(place), ids)))
-        return parts
+        newest: list[int | None] = [None] * deal.parts
+        for done, (part, piece) in enumerate(deal.pieces(self.each(lambda chunk: encoded(chunk, ids)))):
+            if part == 0:
+                self._progress("Partitioning", done // deal.parts, len(self._places))
+            if piece:
+                newest[part] = self._spool.put((piece, newest[part]))
+        return _Parts(self._spool, newest)
 
 
 class _Parts(Sequence[Rows]):
     """Parts that are loaded when asked for. Each piece of one points to the piece before, so no index grows."""
 
-    def __init__(self, parts: int, spool: "_Spool") -> None:
-        self._spool = spool
-        self._newest: list[int | None] = [None] * parts
-
-    def extend(self, pieces: list[Rows]) -> None:
-        for part, piece in enumerate(pieces):
-            if piece:
-                self._newest[part] = self._spool.put((piece, self._newest[part]))
+    def __init__(self, spool: Spool, newest: list[int | None]) -> None:
+        self._spool, self._newest = spool, newest
 
     def __len__(self) -> int:
         return len(self._newest)
@@ -68,26 +84,6 @@ class _Parts(Sequence[Rows]):
             piece, place = self._spool.get(place)
             pieces.append(piece)
         return concatenated(pieces)
-
-
-class _Spool:
-    """A temporary file of objects."""
-
-    def __init__(self, files: ExitStack) -> None:
-        with _explained():
-            self._file = tempfile.TemporaryFile(prefix="arm-")  # noqa: SIM115
-        files.callback(weakref.finalize(self, _discard, self._file))
-
-    def put(self, value: Any) -> int:
-        with _explained():
-            place = self._file.seek(0, os.SEEK_END)
-            pickle.dump(value, self._file)
-            self._file.flush()
-        return place
-
-    def get(self, place: int) -> Any:
-        self._file.seek(place)
-        return pickle.load(self._file)
 
 
 def _discard(file: Any) -> None:

@@ -1,103 +1,88 @@
-"""Reading a source into a store: temporary files, or a cluster."""
+"""Baskets that are kept outside this process's memory, and how SON mines them."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cached_property
-from typing import Any, Protocol
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-from arm.data.baskets import Baskets, Label
+from arm.data.baskets import Label
 from arm.data.chunked import Chunked
 from arm.data.encoding import sorted_labels
-from arm.mining.partitions import Deal, slots
-from arm.query import Run
-from arm.reading import chunks
-from arm.runtime.errors import ReadError
+from arm.data.regrouping import distinct, without
+from arm.mining.answering import TableCount, find_itemsets
+from arm.mining.ordering import ordered
+from arm.mining.partitions import Deal, Partitioned
+from arm.query import Query, Run, unreported
+from arm.runtime.errors import LimitError
+from arm.runtime.notices import notify
 from arm.scale.budget import Budget
 from arm.scale.census import Census
-from arm.scale.cluster import of_files
-from arm.scale.disk import OnDisk
-from arm.scale.frames import of_frame
-from arm.tables import Rows
+from arm.tables import Count, Itemset, ItemsetTable, Rows
 
-_TASK_BUDGET = Budget(1_000_000_000)
-
-
-class Store(Protocol):
-    """Chunks of baskets on disk or on a cluster. A tally goes over those, and SON deals them into parts."""
-
-    census: Census
-    worth_a_part: int
-    """The items that it takes for one more part to save time."""
-
-    def each(self, task: Callable[[Baskets], Any]) -> Iterable[Any]: ...
-
-    def dealt(self, ids: Mapping[Label, int], deal: Deal) -> Sequence[Rows]: ...
+_FEW_PASSES = 4
 
 
 class Stored(Chunked):
-    """A store with the labels of the whole, and the budget of one task that works on it."""
+    """Chunks of baskets, parsed once and kept on disk or on a cluster. The budget is that of one task on them."""
 
-    def __init__(self, store: Store, budget: Budget) -> None:
-        self.respelled = store.census.merge_case()
-        self.labels, self.reading = tuple(sorted_labels(store.census.counts)), store.census.reading
-        self.codes = tuple(map(store.census.codes.get, self.labels)) if store.census.codes else None
-        self.store, self.budget = store, budget.beside(len(self.labels))
+    worth_a_part = 1
+    """The items that it takes for one more part to save time."""
 
-    @cached_property
-    def ids(self) -> dict[Label, int]:
+    def __init__(self, census: Census, budget: Budget) -> None:
+        respelled = census.merge_case()
+        self.labels, self.reading = tuple(sorted_labels(census.counts)), census.reading
+        self.codes = tuple(map(census.codes.get, self.labels)) if census.codes else None
         ids = {label: item for item, label in enumerate(self.labels)}
-        return ids | {name: ids[kept] for name, kept in self.respelled.items()}
-
-    @property
-    def room(self) -> int:
-        return 5 * self.budget.candidates
+        self.ids = ids | {name: ids[kept] for name, kept in respelled.items()}
+        self._census, self._budget = census, budget.beside(len(self.labels))
+        self.room = 5 * self._budget.candidates
 
     def __len__(self) -> int:
-        return self.store.census.total
+        return self._census.total
 
-    def each(self, task: Callable[[Baskets], Any]) -> Iterable[Any]:
-        return self.store.each(task)
+    @abstractmethod
+    def dealt(self, ids: Mapping[Label, int], deal: Deal) -> Sequence[Rows]:
+        """Deal the baskets into parts, without the items that have no id."""
 
-
-@contextmanager
-def on_disk(
-    source: Any, files: list[str], reading: dict[str, Any], executor: Any, budget: Budget, run: Run
-) -> Iterator[Stored]:
-    """Read a source in chunks into a temporary file, which goes if the block fails, or else with its last user."""
-    at_once = slots(executor, run)
-    # Workers share the budget with each other, and with this process, which holds a part while it sends it.
-    each = budget if at_once == 1 else Budget(budget.total // (at_once + 1))
-    read: Any = chunks(source, budget.reading, **reading)
-    with ExitStack() as temporary:
-        with _unchanged(files), closing(read):
-            yield Stored(OnDisk(read, temporary, run), each)
-        temporary.pop_all()
-
-
-@contextmanager
-def on_cluster(
-    source: Any, files: list[str], reading: dict[str, Any], spark: Any, budget: Budget | None, run: Run
-) -> Iterator[Stored]:
-    """Have Spark's workers read files or a DataFrame, and keep it there. A budget is that of one task."""
-    each, read = budget or _TASK_BUDGET, of_files if files else of_frame
-    with _unchanged(files):
-        store = read(spark, files or source, each.reading, reading, run)
-        yield Stored(store, each)
+    def mine(self, son: Any, query: Query, run: Run, find: Any = find_itemsets) -> tuple[ItemsetTable, Count | None]:
+        """Deal the baskets into parts, and `find` itemsets with a SON. Return also any `Count` that rules will need."""
+        needed, total = self._census.needed(query), len(self)
+        items = sum(needed.values())
+        deal = son.deal(total, query, run, self._budget.parts(total, items), items // self.worth_a_part)
+        if son.partitions not in (None, deal.parts):
+            notify(f"Using {deal.parts:,} partitions, since one of {son.partitions:,} would not fit in memory.")
+        parts = self.dealt({label: item for label, item in self.ids.items() if self.labels[item] in needed}, deal)
+        baskets = Partitioned(parts, total, son.executor, son.counter, run, self._budget.candidates)
+        table = find(son, baskets, query, run)
+        quiet = replace(baskets, run=run._replace(progress=unreported))
+        return table, None if query.keeps_subsets else _SubsetCount(son, quiet, table, query.containing)
 
 
-@contextmanager
-def _unchanged(files: list[str]) -> Iterator[None]:
-    """Fail if a file is not the same at the end of the block as at its start."""
-    before = {file: _stamp(file) for file in files if os.path.isfile(file)}
-    yield
-    for file, stamp in before.items():
-        if _stamp(file) != stamp:
-            raise ReadError(f"{file} changed while it was being mined. Run again when it is complete, or mine a copy.")
+class _SubsetCount:
+    """Counts the subsets that a result lacks, for its rules. It keeps the parts for as long as the result lives.
 
+    A call takes a pass, which suits a caller that asks for many itemsets at once. For one that keeps asking, all
+    that it could ask for is mined instead, unless that is too much.
+    """
 
-def _stamp(file: str) -> tuple[int, ...] | None:
-    with suppress(OSError):
-        status = os.stat(file)
-        return status.st_ino, status.st_size, status.st_mtime_ns
-    return None
+    def __init__(self, son: Any, baskets: Partitioned, table: ItemsetTable, containing: frozenset[int] | None) -> None:
+        self._son, self._baskets, self._table, self._containing = son, baskets, table, containing
+        self._count: Count = baskets.counts
+        self._calls = 0
+
+    def __call__(self, itemsets: Sequence[Itemset]) -> Sequence[int]:
+        self._calls += 1
+        if self._calls == _FEW_PASSES + 1 and self._table:
+            with suppress(LimitError):
+                self._count = TableCount(self._subsets())
+        return self._count(itemsets)
+
+    def _subsets(self) -> ItemsetTable:
+        support, longest = min(self._table.counts) / len(self._baskets), len(self._table.rows[-1])
+        query = Query(support, max_length=longest, containing=self._containing)
+        found = find_itemsets(self._son, self._baskets, query, self._baskets.run)
+        if not self._containing:
+            return found
+        others = list(filter(None, distinct(without(found.rows, self._containing))))
+        return ordered([*found.rows, *others], [*found.counts, *self._baskets.counts(others)])

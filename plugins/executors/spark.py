@@ -10,10 +10,13 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypeVar
+
+import pyarrow as pa
 
 from arm.data.regrouping import concatenated
 from arm.plugins.executors import spark_session
@@ -30,8 +33,6 @@ Stage = Callable[[Iterator[Pair]], Iterable[Pair]]
 Reader = Callable[[Iterator[Any]], Iterable[Pair]]
 """Makes pairs from a partition's Arrow batches."""
 
-REFUSAL = -1
-"""The number of a pair that holds an error which a second try would only repeat."""
 _PAIR = "number int, value binary"
 _KEYS_PER_PART = 40  # the chance that none of them hashes to a given partition is below 1e-17
 
@@ -57,43 +58,39 @@ class Spark(Executor):
         if not parts:
             return
         if not isinstance(parts, Parts):
-            parts = self.upload(enumerate(parts), run).parts(len(parts))
-        results = parts.results(task)
+            parts = Pairs.uploaded(self.session(run), enumerate(parts)).parts(len(parts))
+        results = parts.pairs.stage(partial(_run_on_parts, task, parts.pieces))
         # A few results come at once. Many are kept on the cluster, and come one at a time.
         few = len(parts) <= 2 * self.slots(run)
         yield from (result for _, result in (results.collect() if few else results.stream()))
 
-    def upload(self, pairs: Iterable[Pair], run: Run) -> "Pairs":
-        """Send pairs from this process to the cluster."""
-        import pyarrow as pa
-
-        session, table = self.session(run), pa.Table.from_batches(map(_batch, pairs))
-        with _explained(), spark_session.this_python(session.sparkContext):
-            return Pairs(session.createDataFrame(table.to_pylist() if spark_session.is_spark_3() else table, _PAIR))
-
-    def read(self, frame: Any, reader: Reader) -> "Pairs":
-        """Make pairs from any DataFrame."""
-        names = frame.columns  # `mapInArrow` fails on one that has a dot
-        return Pairs.of(frame.toDF(*(f"c{column}" for column in range(len(names)))), partial(_named, reader, names))
-
 
 class Pairs:
-    """Pairs on the cluster. What they hold there is released with this object."""
+    """Pairs on the cluster. What they hold there is released with this object, which keeps its `source` alive."""
 
-    def __init__(self, frame: Any, *sources: Any) -> None:
-        self._frame, self._sources = frame, sources
+    def __init__(self, frame: Any, source: "Pairs | None" = None) -> None:
+        self._frame, self._source = frame, source
 
     @classmethod
-    def of(cls, frame: Any, reader: Reader, *sources: Any) -> "Pairs":
-        context = frame.sparkSession.sparkContext
+    def uploaded(cls, session: Any, pairs: Iterable[Pair]) -> "Pairs":
+        """Send pairs from this process to the cluster."""
+        table = pa.Table.from_batches(map(_batch, pairs))
+        with _explained(), spark_session.this_python(session.sparkContext):
+            return cls(session.createDataFrame(table.to_pylist() if spark_session.is_spark_3() else table, _PAIR))
+
+    @classmethod
+    def read(cls, frame: Any, reader: Reader, source: "Pairs | None" = None) -> "Pairs":
+        """Make pairs from any DataFrame."""
+        context, names = frame.sparkSession.sparkContext, frame.columns
         with _explained(), spark_session.this_python(context):
             shipped = context.broadcast(packed(reader))  # once for each executor
-            pairs = cls(frame.mapInArrow(partial(_serve, shipped), _PAIR), *sources)
+            plain = frame.toDF(*(f"c{column}" for column in range(len(names))))  # `mapInArrow` fails on a dot
+            pairs = cls(plain.mapInArrow(partial(_serve, shipped, names), _PAIR), source)
         pairs._on_release(shipped.destroy)
         return pairs
 
     def stage(self, function: Stage) -> "Pairs":
-        return Pairs.of(self._frame, partial(_on_pairs, function), self)
+        return Pairs.read(self._frame, partial(_on_pairs, function), self)
 
     def kept(self) -> "Pairs":
         """Keep the pairs once they are made, in the executors' memory or on their disks."""
@@ -109,7 +106,7 @@ class Pairs:
         if parts == 1:  # which needs no shuffle, and so no stage before the pass
             return Parts(Pairs(self._frame.coalesce(1), self), parts, deal)
         pieces = self if deal is iter else self.stage(deal)
-        return Parts(Pairs(_by_number(pieces._frame, parts), pieces).kept(), parts, iter)
+        return Parts(Pairs(_by_number(pieces._frame, parts), pieces).kept(), parts)
 
     def collect(self) -> list[Pair]:
         return list(_opened(self._awaited(self._frame.collect)))
@@ -135,17 +132,16 @@ class Pairs:
         weakref.finalize(self, threading.Thread(target=_quietly, args=[action]).start).atexit = False
 
 
+@dataclass
 class Parts(Sequence[Rows]):
-    """Parts that are on the cluster, and stay there."""
+    """Parts that are on the cluster, and stay there. `pieces` makes their pieces from the pairs of a partition."""
 
-    def __init__(self, pairs: Pairs, parts: int, pieces: Stage) -> None:
-        self._pairs, self._parts, self._pieces = pairs, parts, pieces
-
-    def results(self, task: Callable[[Rows], Any]) -> Pairs:
-        return self._pairs.stage(partial(_run_on_parts, task, self._pieces))
+    pairs: Pairs
+    amount: int
+    pieces: Stage = iter
 
     def __len__(self) -> int:
-        return self._parts
+        return self.amount
 
     def __getitem__(self, part: Any) -> Any:
         raise TypeError("baskets on a cluster do not come to the driver")
@@ -174,19 +170,15 @@ def _quietly(release: Callable[[], Any]) -> None:
         release()
 
 
-def _serve(shipped: Any, batches: Iterator[Any]) -> Iterator[Any]:
+def _serve(shipped: Any, names: list[str], batches: Iterator[Any]) -> Iterator[Any]:
     try:
-        yield from map(_batch, pickle.loads(shipped.value)(batches))
+        yield from map(_batch, pickle.loads(shipped.value)(batch.rename_columns(names) for batch in batches))
     except StrategyError:  # Spark tries again
         raise
-    except Error as error:
-        yield _batch((REFUSAL, error))
+    except Error as error:  # a second try would only repeat it, so it goes to the driver as a note
+        yield _batch((-1, error))
     for _ in batches:  # Spark reuses only a worker that has read all of its input
         pass
-
-
-def _named(reader: Reader, names: list[str], batches: Iterator[Any]) -> Iterable[Pair]:
-    return reader(batch.rename_columns(names) for batch in batches)
 
 
 def _on_pairs(function: Stage, batches: Iterator[Any]) -> Iterable[Pair]:
@@ -200,8 +192,6 @@ def _run_on_parts(task: Callable[[Rows], Any], pieces: Stage, pairs: Iterator[Pa
 
 
 def _batch(pair: Pair) -> Any:
-    import pyarrow as pa
-
     sink = pa.BufferOutputStream()
     with pa.CompressedOutputStream(sink, "lz4") as stream:
         pickle.dump(pair[1], stream)
@@ -210,10 +200,8 @@ def _batch(pair: Pair) -> Any:
 
 
 def _opened(rows: Iterable[Any]) -> Iterator[Pair]:
-    import pyarrow as pa
-
     for number, value in rows:
         opened = pickle.loads(pa.input_stream(pa.py_buffer(value), "lz4").read())
-        if number == REFUSAL:
+        if isinstance(opened, Error):
             raise opened
         yield number, opened

@@ -1,15 +1,17 @@
 """The two-pass algorithm of Savasere, Omiecinski and Navathe (1995)."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import partial
 from typing import Any
 
 from arm.data.counts import frequent
+from arm.data.regrouping import concatenated, distinct
 from arm.events import Part, Recounted
 from arm.mining import registry
 from arm.mining.answering import find_itemsets
 from arm.mining.ordering import ordered
-from arm.mining.partitions import Deal, Partitioned, Passes, slots, union
+from arm.mining.partitions import Deal, Partitioned, slots
 from arm.plugins.miners.son_closed import closed_or_maximal
 from arm.plugins.miners.son_levels import level_wise
 from arm.query import Query, Run
@@ -23,6 +25,7 @@ LOCAL_COUNT = 50
 """The least count that a part's threshold should have. Far below it, chance alone makes many itemsets frequent."""
 MOST_PARTITIONS = 100_000
 _SLACK = 1.5  # how far an uneven part may pass the size that the budget asks for
+_FEW = 2_000_000  # frequent itemsets that are held whatever the budget, as the search for closed ones is far slower
 
 
 class Son(Miner):
@@ -63,30 +66,37 @@ class Son(Miner):
 
     def first_pass(self, baskets: Rows | Partitioned, query: Query, run: Run) -> list[ItemsetTable]:
         """Return each part's own frequent itemsets, with their counts in that part."""
-        return list(self._mine_each(self.passes(baskets, query, run), query))
+        return list(self._mine_each(self._in_parts(baskets, query, run), query, run))
 
     def second_pass(
         self, baskets: Rows | Partitioned, found: Iterable[ItemsetTable], query: Query, run: Run
     ) -> ItemsetTable:
         """Return those of pass one's itemsets that are frequent in the whole, with their counts."""
-        return self._confirm(self.passes(baskets, query, run), union(found, run), query)
+        candidates = Rows.of([])
+        for table in found:
+            candidates = distinct(concatenated([candidates, table.rows]))
+            run.check(len(candidates), "candidates")
+        counts = self._in_parts(baskets, query, run).counts(candidates, "Pass two")
+        if run.trace:
+            run.trace(Recounted(dict(zip(candidates, counts, strict=True))))
+        return ordered(*frequent(candidates, counts, query.min_count(len(baskets))))
 
     def mine(self, baskets: Rows | Partitioned, query: Query, run: Run) -> Iterable[Counted]:
-        passes = self.passes(baskets, query, run)
-        if len(passes.baskets.parts) == 1:  # its answer is the whole answer
-            (found,) = self._mine_each(passes, query)
-            return found
-        if query.only:
-            return closed_or_maximal(self, passes, query)
-        bounded = run if self.prescribed else run._replace(limit=min(run.limit, passes.baskets.room))
+        baskets = self._in_parts(baskets, query, run)
+        if len(baskets.parts) == 1:  # its answer is the whole answer
+            return self.first_pass(baskets, query, run)[0]
+        room = max(baskets.room, _FEW) if query.only else baskets.room
+        bounded = run if self.prescribed else run._replace(limit=min(run.limit, room))
         try:
-            candidates = union(self._mine_each(passes._replace(run=bounded), query), bounded)
-        except LimitError:
+            if query.only:  # such an itemset need not be so in any part, so have the core pick them from all
+                modest = copy(self)
+                modest.answers = frozenset({"max_length"})
+                return find_itemsets(modest, baskets, query, bounded)
+            return self.second_pass(baskets, self._mine_each(baskets, query, bounded), query, bounded)
+        except LimitError as error:
             if self.prescribed:
-                raise self._exploded(passes, query) from None
-        else:
-            return self._confirm(passes, candidates, query)
-        return level_wise(passes, query)
+                raise error if query.only else self._exploded(baskets, query, run) from None
+        return (closed_or_maximal if query.only else level_wise)(baskets, query, run)
 
     def deal(self, total: int, query: Query, run: Run, needed: int = 1, useful: int = MOST_PARTITIONS) -> Deal:
         """Choose the parts: those that memory needs, and more to keep the executor busy while local counts allow."""
@@ -94,31 +104,27 @@ class Son(Miner):
         room = _SLACK * total / needed + 1
         return Deal(self.partitioner, total, max(self.partitions or busy, needed), self.seed, query, room)
 
-    def passes(self, baskets: Rows | Partitioned, query: Query, run: Run) -> Passes:
-        """Put the baskets into parts, unless they are already, and return the means to go over them."""
-        if isinstance(baskets, Rows):
-            baskets = Partitioned(self.deal(len(baskets), query, run).dealer()(baskets), len(baskets))
-        return Passes(baskets, self.executor, self.counter, run)
+    def _in_parts(self, baskets: Rows | Partitioned, query: Query, run: Run) -> Partitioned:
+        if isinstance(baskets, Partitioned):
+            return baskets
+        parts = [part for _, part in self.deal(len(baskets), query, run).pieces([baskets])]
+        return Partitioned(parts, len(baskets), self.executor, self.counter, run)
 
-    def _mine_each(self, passes: Passes, query: Query) -> Iterator[ItemsetTable]:
-        tables = passes.each("Pass one", partial(find_itemsets, self.miner, query=query, run=passes.share()))
+    def _mine_each(self, baskets: Partitioned, query: Query, run: Run) -> Iterator[ItemsetTable]:
+        # Callbacks stay behind, and the tasks that run at once share the cores.
+        share = Run(run.limit, max(1, run.workers // min(slots(self.executor, run), len(baskets.parts))))
+        tables = baskets.each("Pass one", partial(find_itemsets, self.miner, query=query, run=share))
         for number, table in enumerate(tables):
-            if passes.run.trace:
-                part = passes.baskets.parts[number]
-                passes.run.trace(Part(number + 1, part, query.min_count(len(part)), dict(table)))
+            if run.trace:
+                part = baskets.parts[number]
+                run.trace(Part(number + 1, part, query.min_count(len(part)), dict(table)))
             yield table
 
-    def _confirm(self, passes: Passes, candidates: Rows, query: Query) -> ItemsetTable:
-        counts = passes.counts(candidates, "Pass two")
-        if passes.run.trace:
-            passes.run.trace(Recounted(dict(zip(candidates, counts, strict=True))))
-        return ordered(*frequent(candidates, counts, query.min_count(len(passes.baskets))))
-
-    def _exploded(self, passes: Passes, query: Query) -> LimitError:
-        parts = len(passes.baskets.parts)
-        size = max(1, len(passes.baskets) // parts)
+    def _exploded(self, baskets: Partitioned, query: Query, run: Run) -> LimitError:
+        parts = len(baskets.parts)
+        size = max(1, len(baskets) // parts)
         return LimitError(
-            f"SON's first pass found more than {passes.run.limit:,} candidates in {parts:,} {self.partitioner.name} "
+            f"SON's first pass found more than {run.limit:,} candidates in {parts:,} {self.partitioner.name} "
             f"partitions. In each, {query.min_count(size):,} of about {size:,} baskets make an itemset frequent, so a "
             "partition that is small, or unlike the whole, can find far more than the answer holds. ",
             Remedies(

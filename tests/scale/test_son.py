@@ -11,9 +11,9 @@ import arm
 from arm.mining import registry
 from arm.mining.answering import find_itemsets
 from arm.mining.partitions import Partitioned
-from arm.plugins.miners import son_closed
 from arm.plugins.miners.apriori import Apriori
 from arm.plugins.miners.son import Son
+from arm.plugins.miners.son_closed import closed_or_maximal
 from arm.plugins.miners.son_levels import level_wise
 from arm.query import Query, Run
 from arm.runtime import engine
@@ -44,23 +44,22 @@ def either_engine(request):
         yield
 
 
-def cramped(baskets, query, parts, room):
-    son = Son(partitions=parts)
-    return son.passes(Partitioned(son.passes(baskets, query, Run()).baskets.parts, len(baskets), room), query, Run())
+def cramped(baskets, parts, room, run=Run()):  # noqa: B008
+    pieces = [Rows.of(baskets[part::parts]) for part in range(parts)]
+    return Partitioned(pieces, len(baskets), registry.get("serial"), None, run, room)
 
 
 @pytest.mark.usefixtures("either_engine")
 @given(BASKETS, QUERIES, st.integers(1, 4), st.sampled_from([1, 7, 1000]))
 def test_level_wise_counting_matches_apriori_in_batches_of_any_size(baskets, query, parts, room):
-    found = level_wise(cramped(baskets, query, parts, room), query)
+    found = level_wise(cramped(baskets, parts, room), query, Run())
     assert list(found) == list(find_itemsets(Apriori(), baskets, query, Run()))
 
 
 def test_passes_for_pairs_follow_the_pairs_that_occur_and_not_the_catalogue():
     baskets, query, steps = Rows.of([(item, item + 1) for item in range(3000)] * 2), Query(2 / 6000), []
-    passes = cramped(baskets, query, 2, 1000)
-    found = level_wise(passes._replace(run=Run(progress=lambda *step: steps.append(step))), query)
-    assert found.sizes() == {1: 3001, 2: 3000}
+    run = Run(progress=lambda *step: steps.append(step))
+    assert level_wise(cramped(baskets, 2, 1000, run), query, run).sizes() == {1: 3001, 2: 3000}
     assert steps.count(("Counting level 2", 0, 2)) == 2
 
 
@@ -68,7 +67,7 @@ def test_passes_for_pairs_follow_the_pairs_that_occur_and_not_the_catalogue():
 @given(BASKETS, QUERIES, st.sampled_from(["closed", "maximal"]), st.integers(1, 4), st.sampled_from([1, 1000]))
 def test_the_search_for_closed_itemsets_matches_apriori(baskets, query, only, parts, room):
     query = query._replace(only=only)
-    found = son_closed.search(cramped(baskets, query, parts, room), query)
+    found = closed_or_maximal(cramped(baskets, parts, room), query, Run())
     assert sorted(found) == sorted(find_itemsets(Apriori(), baskets, query, Run()))
 
 

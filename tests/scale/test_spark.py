@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -180,6 +181,19 @@ class TestLocal:
     def test_wrong_keywords_are_explained(self, session, keywords, message):
         with pytest.raises(arm.Error, match=message):
             arm.mine(frame_of(session, BASKETS), 0.5, **keywords)
+
+    @pytest.mark.parametrize(
+        "keywords",
+        [{"where": "id > 1"}, {"amount": "id"}, {"group": "id"}, {"bins": 3}, {"repeat": "id"}, {"code": "id"}],
+        ids=lambda keywords: next(iter(keywords)),
+    )
+    def test_a_keyword_that_a_frame_cannot_take_is_refused_before_any_job(self, session, keywords):
+        frame, tracker = frame_of(session, BASKETS), session.sparkContext.statusTracker()
+        jobs = set(tracker.getJobIdsForGroup())
+        for call in (partial(arm.mine, min_support=0.1), arm.patterns, arm.contrast):
+            with pytest.raises(arm.OptionError, match=f"^{next(iter(keywords))} does not work on a Spark DataFrame"):
+                call(frame, **keywords)
+        assert set(tracker.getJobIdsForGroup()) <= jobs
 
     def test_another_master_than_the_running_one_is_refused(self, session):
         with pytest.raises(arm.OptionError, match="running already"):

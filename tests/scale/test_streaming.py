@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import arm
-from arm.scale import budget, disk
 from arm.scale.census import encoded
 
 ARMA = Path(__file__).parents[2] / "arma.py"
@@ -148,7 +147,7 @@ def test_a_trap_is_survived_within_a_budget(tmp_path, trap):
 def test_the_default_budget_streams_a_file_that_memory_cannot_hold(tmp_path, monkeypatch):
     stages, sales = set(), tmp_path / "sales.txt"
     sales.write_text("".join(f"bread loaf {row % 5},milk carton {row % 3}\n" for row in range(100_000)))
-    monkeypatch.setattr(budget, "available", lambda: 10**6)
+    monkeypatch.setattr("arm.api.placement.available", lambda: 10**6)
     assert len(arm.mine(sales, 0.1, layout="basket", progress=lambda *at: stages.add(at[0]))) > 0
     assert "Pass two" in stages
 
@@ -199,6 +198,6 @@ def test_temporary_files_go_with_the_results_that_need_them(sales, scratch):
 
 
 def test_no_room_for_temporary_files_is_explained(sales, tmp_path, monkeypatch):
-    monkeypatch.setattr(disk.tempfile, "tempdir", str(tmp_path / "gone"))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
     with pytest.raises(arm.WriteError, match="TMPDIR"):
         in_parts(sales, 0.1)

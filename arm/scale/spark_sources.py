@@ -1,25 +1,35 @@
-"""Reading a Spark DataFrame where it is: an array column, or a row for each item of a basket."""
+"""Having Spark's workers read files or a DataFrame, by the same code as `arm.read`."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import pyarrow as pa
+
 from arm.data.baskets import Baskets, Reading
 from arm.data.schema import Schema
-from arm.query import Run
+from arm.plugins.executors.spark import Pair, Pairs
 from arm.reading import NothingLeft, chunks, given_schema, schema_of
 from arm.reading.sheet import SAMPLE_ROWS
 from arm.runtime.errors import OptionError, ReadError
 from arm.runtime.messages import Message, Option
+from arm.scale.budget import Budget
 from arm.scale.cluster import OnCluster
 
 _CHUNK_BYTES = 32_000_000
 _NOT_ON_FRAMES = ("where", "amount", "group", "bins", "repeat", "code", "catalogue")
 
 
-def of_frame(spark: Any, frame: Any, budget: int, reading: dict[str, Any], run: Run) -> OnCluster:
-    """Have the workers read a DataFrame, by the same code as `arm.read`."""
+def of_files(session: Any, files: list[str], budget: Budget, reading: dict[str, Any]) -> OnCluster:
+    """Have one worker read files. It must see them at the same paths."""
+    reader = partial(_read_files, [os.path.abspath(file) for file in files], budget.reading, reading)
+    return OnCluster(session.range(1, numPartitions=1), reader, budget)
+
+
+def of_frame(frame: Any, budget: Budget, reading: dict[str, Any]) -> OnCluster:
+    """Have all workers read a DataFrame: an array column, or a row for each item of a basket."""
     if frame.isStreaming or ".connect." in type(frame).__module__:
         raise ReadError("A streaming or Spark Connect DataFrame cannot be mined. Save it, and read that in a session.")
     reading = {name: value for name, value in reading.items() if name != "like"}
@@ -32,16 +42,14 @@ def of_frame(spark: Any, frame: Any, budget: int, reading: dict[str, Any], run: 
     named = [name for name in arrays if not options.item or [name.lower()] == [str(x).lower() for x in options.item]]
     if len(named) == 1 and not options.basket:
         each = options._replace(layout="list", item=(named[0],))
-        store = OnCluster(spark, frame.select(_column(named[0])), partial(_read_arrays, cleaning), run)
+        store = OnCluster(frame.select(_column(named[0])), partial(_read_arrays, cleaning), budget)
         described = f"list layout, items from {named[0]}"
     elif options.basket:
-        sample = spark.read(frame.limit(SAMPLE_ROWS).coalesce(1), partial(_planned, reading))
-        ((_, schema),) = sample.collect()
+        ((_, schema),) = Pairs.read(frame.limit(SAMPLE_ROWS).coalesce(1), partial(_planned, reading)).collect()
         basket, item = list(schema.basket), list(schema.item)
         returns = [name for name in (schema.quantity, schema.refund) if name]
-        rows = _gathered(frame, basket, [*item, *returns], spark.slots(run))
         each = schema._replace(code=None, constant=(), fill_down=False)
-        store = OnCluster(spark, rows, partial(_read_rows, budget, each), run)
+        store = OnCluster(_gathered(frame, basket, item + returns), partial(_read_rows, budget.reading, each), budget)
         described = f"{schema.layout} layout, a basket per {' and '.join(basket)}, items from {' and '.join(item)}"
         described += f"; left out any row without a basket{''.join(f', or a return by {name}' for name in returns)}"
         if schema.code is not None:
@@ -55,46 +63,46 @@ def of_frame(spark: Any, frame: Any, budget: int, reading: dict[str, Any], run: 
             Option("basket"),
             " too.",
         )
-    store.census.reading = Reading(f"Read a Spark DataFrame: {described}.", tuple(notices), each)
+    store.reading = Reading(f"Read a Spark DataFrame: {described}.", tuple(notices), each)
     return store
 
 
-def _column(name: str) -> Any:
-    from pyspark.sql.functions import col
-
-    return col(f"`{name.replace('`', '``')}`")
+def _column(name: str) -> str:
+    return f"`{name.replace('`', '``')}`"
 
 
-def _gathered(frame: Any, basket: list[str], others: list[str], slots: int) -> Any:
+def _gathered(frame: Any, basket: list[str], others: list[str]) -> Any:
     """Bring each basket's rows into one partition, in an order that is the same on every try."""
     from pyspark.sql.functions import regexp_replace
 
-    keys = [regexp_replace(_column(name).cast("string"), "[\\s\xa0]", "") for name in basket]  # the reader trims them
+    # The reader trims the keys, so those that differ only in spaces must meet.
+    keys = [regexp_replace(frame[_column(name)].cast("string"), "[\\s\xa0]", "") for name in basket]
     rows = frame.select(*map(_column, dict.fromkeys([*basket, *others])))
     for key in keys:
         rows = rows.where(key != "")
-    return rows.repartition(max(slots, frame.rdd.getNumPartitions()), *keys).sortWithinPartitions(*map(_column, basket))
+    partitions = max(frame.sparkSession.sparkContext.defaultParallelism, frame.rdd.getNumPartitions())
+    return rows.repartition(partitions, *keys).sortWithinPartitions(*map(_column, basket))
 
 
-def _planned(reading: dict[str, Any], batches: Iterator[Any]) -> Iterator[tuple[int, Schema]]:
-    import pyarrow as pa
-
+def _planned(reading: dict[str, Any], batches: Iterator[Any]) -> Iterator[Pair]:
     if not (sample := list(batches)):
         raise ReadError("The Spark DataFrame has no rows. Check its source and its filters.")
     yield 0, schema_of(pa.Table.from_batches(sample), **reading)
 
 
-def _read_rows(budget: int, schema: Schema, batches: Iterator[Any]) -> Iterator[Baskets]:
-    import pyarrow as pa
+def _read_files(files: list[str], budget: int, reading: dict[str, Any], batches: Iterator[Any]) -> Iterator[Baskets]:
+    if unseen := [file for file in files if not os.path.exists(file)]:
+        raise ReadError(f"Spark's workers cannot see {unseen[0]}. Put it on a file system that they share.")
+    return chunks(files, budget, **reading)
 
+
+def _read_rows(budget: int, schema: Schema, batches: Iterator[Any]) -> Iterator[Baskets]:
     if rows := list(batches):
         with suppress(NothingLeft):  # other partitions have the baskets
             yield from chunks(pa.Table.from_batches(rows), budget, schema=schema)
 
 
 def _read_arrays(cleaning: dict[str, Any], batches: Iterator[Any]) -> Iterator[Baskets]:
-    import pyarrow as pa
-
     for first in batches:
         held, size = [first], first.nbytes
         while size < _CHUNK_BYTES and (batch := next(batches, None)) is not None:
