@@ -1,7 +1,7 @@
 """Having Spark's workers read files or a DataFrame, by the same code as `arm.read`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from arm.plugins.executors.spark import Pair, Pairs
 from arm.reading import NothingLeft, chunks, given_schema, schema_of
 from arm.reading.sheet import SAMPLE_ROWS
 from arm.runtime.errors import OptionError, ReadError
-from arm.runtime.messages import Message, Option
+from arm.runtime.messages import Option
 from arm.scale.budget import Budget
 from arm.scale.cluster import OnCluster
 
@@ -33,45 +33,57 @@ def of_frame(frame: Any, budget: Budget, reading: dict[str, Any]) -> OnCluster:
     if frame.isStreaming or ".connect." in type(frame).__module__:
         raise ReadError("A streaming or Spark Connect DataFrame cannot be mined. Save it, and read that in a session.")
     reading = {name: value for name, value in reading.items() if name != "like"}
-    options, notices = given_schema(reading), []
+    options = given_schema(reading)
     for name in (name for name in _NOT_ON_FRAMES if getattr(options, name) not in (None, ())):
         remedy = "Prepare the DataFrame with Spark's own methods, or give the path of its files."
         raise OptionError(Option(name), f" does not work on a Spark DataFrame. {remedy}")
-    cleaning = {"drop": options.drop, "ignore_case": options.ignore_case}
+    store, schema, rest = _of_rows(frame, budget, reading) if options.basket else _of_arrays(frame, budget, options)
+    store.reading = Reading(f"Read a Spark DataFrame: {schema.layout} layout, {rest}.", (), schema)
+    return store
+
+
+def _of_arrays(frame: Any, budget: Budget, options: Schema) -> tuple[OnCluster, Schema, str]:
     arrays = [name for name, kind in frame.dtypes if kind.startswith("array<")]
     named = [name for name in arrays if not options.item or [name.lower()] == [str(x).lower() for x in options.item]]
-    if len(named) == 1 and not options.basket:
-        each = options._replace(layout="list", item=(named[0],))
-        store = OnCluster(frame.select(_column(named[0])), partial(_read_arrays, cleaning), budget)
-        described = f"list layout, items from {named[0]}"
-    elif options.basket:
-        ((_, schema),) = Pairs.read(frame.limit(SAMPLE_ROWS).coalesce(1), partial(_planned, reading)).collect()
-        basket, item = list(schema.basket), list(schema.item)
-        returns = [name for name in (schema.quantity, schema.refund) if name]
-        each = schema._replace(code=None, constant=(), fill_down=False)
-        store = OnCluster(_gathered(frame, basket, item + returns), partial(_read_rows, budget.reading, each), budget)
-        described = f"{schema.layout} layout, a basket per {' and '.join(basket)}, items from {' and '.join(item)}"
-        described += f"; left out any row without a basket{''.join(f', or a return by {name}' for name in returns)}"
-        if schema.code is not None:
-            problem = "On Spark, names are taken as they stand. If a product has several, give "
-            notices.append(Message(problem, Option("item", schema.code), "."))
-    else:
-        raise ReadError(
-            f"The Spark DataFrame has the columns {', '.join(frame.columns)}. Name one that holds arrays with ",
-            Option("item"),
-            ", or for a row per item give ",
-            Option("basket"),
-            " too.",
-        )
-    store.reading = Reading(f"Read a Spark DataFrame: {described}.", tuple(notices), each)
-    return store
+    if len(named) != 1:
+        problem = f"The Spark DataFrame has the columns {', '.join(frame.columns)}. Name one that holds arrays with "
+        raise ReadError(problem, Option("item"), ", or for a row per item give ", Option("basket"), " too.")
+    reader = partial(_read_arrays, {"drop": options.drop, "ignore_case": options.ignore_case})
+    store = OnCluster(frame.select(_column(named[0])), reader, budget)
+    return store, options._replace(layout="list", item=(named[0],)), f"items from {named[0]}"
+
+
+def _of_rows(frame: Any, budget: Budget, reading: dict[str, Any]) -> tuple[OnCluster, Schema, str]:
+    ((_, schema),) = Pairs.read(frame.limit(SAMPLE_ROWS).coalesce(1), partial(_planned, reading)).collect()
+    returns = [name for name in (schema.quantity, schema.refund) if name]
+    described = f"a basket per {' and '.join(schema.basket)}, items from {' and '.join(schema.item)}"
+    if schema.code is not None:
+        frame, described = _renamed(frame, schema), f"{described} (the commonest for each {schema.code})"
+    described += f"; left out any row without a basket{''.join(f', or a return by {name}' for name in returns)}"
+    rows = _gathered(frame, schema.basket, [*schema.item, *returns])
+    schema = schema._replace(code=None, constant=(), fill_down=False)
+    return OnCluster(rows, partial(_read_rows, budget.reading, schema), budget), schema, described
+
+
+def _renamed(frame: Any, schema: Any) -> Any:
+    """Give each code the commonest name of its sales. The reader would, but it sees only one partition."""
+    from pyspark.sql import functions as sql
+
+    code, name = (sql.trim(sql.col(_column(each)).cast("string")) for each in (schema.code, schema.item[0]))
+    sales = frame.where((code != "") & (name != ""))
+    for column, sold in ((schema.quantity, "> 0"), (schema.refund, ">= 0")):
+        sales = sales.where(f"coalesce(try_cast({_column(column)} as double) {sold}, true)") if column else sales
+    counts = sales.groupBy(code.alias("arm_code"), name.alias("arm_name")).count()
+    names = counts.groupBy("arm_code").agg(sql.max(sql.struct("count", "arm_name"))["arm_name"].alias("arm_name"))
+    joined = frame.join(sql.broadcast(names), code == sql.col("arm_code"), "left")
+    return joined.withColumn(schema.item[0], sql.when(name != "", sql.coalesce("arm_name", name)))
 
 
 def _column(name: str) -> str:
     return f"`{name.replace('`', '``')}`"
 
 
-def _gathered(frame: Any, basket: list[str], others: list[str]) -> Any:
+def _gathered(frame: Any, basket: Sequence[str], others: list[str]) -> Any:
     """Bring each basket's rows into one partition, in an order that is the same on every try."""
     from pyspark.sql.functions import regexp_replace
 

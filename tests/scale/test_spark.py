@@ -116,6 +116,14 @@ class TestLocal:
         expected = arm.mine(pd.DataFrame(rows, columns=names), min_count=20, **columns)
         assert (list(found), found.origin.total) == (list(expected), expected.origin.total)
 
+    def test_a_renamed_product_stays_one_item(self, session, pytestconfig):
+        sales = pd.read_csv(pytestconfig.rootpath / "examples/sales.csv", dtype=str, keep_default_na=False)
+        sales = sales[["InvoiceNo", "StockCode", "Description", "Quantity"]]
+        sales.loc[(sales.Description == "milk") & (sales.index % 3 == 0), "Description"] = "whole milk"
+        found = arm.mine(session.createDataFrame(sales.values.tolist(), list(sales)), 0.02, basket="InvoiceNo")
+        assert list(found) == list(arm.mine(sales, 0.02, basket="InvoiceNo"))
+        assert "whole milk" not in found.origin.labels
+
     def test_rules_of_maximal_itemsets_are_counted_on_the_cluster_which_is_then_released(self, session):
         found = arm.mine(frame_of(session, BASKETS), 0.1, only="maximal", partitions=2)
         expected = arm.mine(BASKETS, 0.1, only="maximal").rules(0.3)
