@@ -101,6 +101,7 @@ KEYWORDS = {
     **READING,
     **THRESHOLD,
     "top": Keyword("positive", "N", "only the N most frequent itemsets"),
+    "n": Keyword("positive", "N", "the number of rows to keep"),
     **SHAPE,
     "min_confidence": Keyword("number", "SHARE", "the least confidence"),
     **SIDES,
@@ -120,10 +121,10 @@ def checked(name: str, value: Any) -> Any:
     (2, None)
     """
     kind = KEYWORDS[name].kind
-    if value is None or kind not in ("share", "positive", "whole"):
+    if value is None or kind not in ("number", "share", "positive", "whole"):
         return value
-    if kind == "share":
-        return checked_share(name, value, zero=False)
+    if kind in ("number", "share"):
+        return checked_share(name, value, zero=False) if kind == "share" else checked_number(name, value)
     return checked_whole(name, value, least=1 if kind == "positive" else 0)
 
 

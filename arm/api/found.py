@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 
-from arm.analysis.findings import Answer, Family, Finding, Question
-from arm.api.result import OfItems, Preview
+from arm.analysis.findings import AMOUNTS, Answer, Family, Finding, Question
+from arm.api.result import OfItems
 from arm.data.baskets import Label, Origin
 from arm.display.names import shown
-from arm.display.preview import ROWS, counted, with_items
+from arm.display.preview import counted, with_items
 from arm.mining.ordering import ordered
 
 if TYPE_CHECKING:
+    from arm.saving.opener import Saved
     from arm.writing.listing import Listing
 
 _Row = TypeVar("_Row", "Pattern", "Contrast")
@@ -57,21 +58,15 @@ class Contrast(NamedTuple):
 class _Found(OfItems, Generic[_Row]):
     """Findings in order. Iterating, or indexing by position, yields a row; a slice gives a result of the same kind."""
 
-    kind: str
-
     def __init__(self, answer: Answer, question: Question, origin: Origin) -> None:
         self.answer, self.question, self.origin = answer, question, origin
 
+    @classmethod
+    def from_saved(cls, saved: "Saved") -> Self:
+        """Read an open file's rows, for `arm.load`."""
+        return cls(*saved.findings(), saved.origin)
+
     def _row(self, found: Finding, relatives: int) -> _Row:
-        raise NotImplementedError
-
-    def _fields(self) -> dict[str, type]:
-        """Return the numeric columns, with their types."""
-        raise NotImplementedError
-
-    @property
-    def caption(self) -> str:
-        """Say what these are and how to read a row, or why there are none."""
         raise NotImplementedError
 
     def _labels(self, found: Finding) -> tuple[Label, ...]:
@@ -102,26 +97,34 @@ class _Found(OfItems, Generic[_Row]):
     def _listing(self) -> "Listing":
         import numpy as np
 
-        from arm.writing.listing import Listing
+        from arm.writing.listing import Cells, Listing
 
         heads, rows = [head for head, _ in self.answer.families], list(self)
         distinct = {head.itemset: head.count for head in heads}
         sets = ordered(list(distinct), list(distinct.values()))
         places = {itemset: place for place, itemset in enumerate(sets.rows)}
         sides = {"itemset": np.array([places[head.itemset] for head in heads], np.int32)}
-        fields = self._fields().items()
-        numbers: dict[str, Any] = {name: np.array([getattr(row, name) for row in rows], kind) for name, kind in fields}
+        numbers = {name: np.array([getattr(row, name) for row in rows], kind) for name, kind in self._numbers().items()}
         listing = Listing(self.kind, sets, self.origin, sides, lambda part: {x: numbers[x][part] for x in numbers})
+        if self.kind == Contrasts.kind:
+            groups = np.array([head.group for head in heads], np.int32)
+            listing.cells["group"] = Cells([name for name, _ in self.answer.groups], groups)
         listing.findings = self.answer, self.question
         return listing
+
+    def _numbers(self) -> dict[str, Any]:
+        """Return the numeric columns, with their types."""
+        left_out = {"group", "itemset", *(() if self.answer.has_amounts else AMOUNTS)}
+        names = (Contrast if self.kind == Contrasts.kind else Pattern)._fields
+        return {name: int if name in ("count", "relatives") else float for name in names if name not in left_out}
 
     def shown(self, rows: int | None = None) -> dict[str, Any]:
         """Return the columns that a person reads: of the p-value and the excess amount, only the one to order by."""
         hidden = {"p_value", "excess_amount"} - {self.question.by}
-        return {name: column for name, column in self.listing().columns(slice(rows)).items() if name not in hidden}
+        return {name: column for name, column in super().shown(rows).items() if name not in hidden}
 
-    def _preview(self) -> Preview:
-        return self.caption, self.shown(None if len(self) <= 6 * ROWS else 2 * ROWS), len(self)
+    def _preview(self) -> tuple[dict[str, Any], int]:
+        return self.shown(None if len(self) <= 60 else 20), len(self)  # so that several groups show whole
 
     def _nothing(self, what: str) -> str:
         """Say that nothing was found, and why."""
@@ -149,10 +152,6 @@ class Patterns(_Found[Pattern]):
         numbers = found.count, found.expected, found.excess, found.ratio, found.p_value
         return Pattern(self._labels(found), *numbers, amount, in_excess, relatives)
 
-    def _fields(self) -> dict[str, type]:
-        floats = ["expected", "excess", "ratio", "p_value", *["amount", "excess_amount"] * self.answer.has_amounts]
-        return {"count": int, **dict.fromkeys(floats, float), "relatives": int}
-
     @property
     def caption(self) -> str:
         about, apart, found = with_items(self.origin), self.question.apart, self.answer.found
@@ -175,18 +174,6 @@ class Contrasts(_Found[Contrast]):
         name, total = self.answer.groups[found.group]
         shares = found.count / total, found.elsewhere / (self.origin.total - total)
         return Contrast(name, self._labels(found), found.count, *shares, found.excess, found.p_value, relatives)
-
-    def _fields(self) -> dict[str, type]:
-        return {"count": int, **dict.fromkeys(["share", "other_share", "excess", "p_value"], float), "relatives": int}
-
-    def _listing(self) -> "Listing":
-        import numpy as np
-
-        from arm.writing.listing import Cells
-
-        listing, groups = super()._listing(), np.array([head.group for head, _ in self.answer.families], np.int32)
-        listing.cells["group"] = Cells([name for name, _ in self.answer.groups], groups)
-        return listing
 
     @property
     def caption(self) -> str:

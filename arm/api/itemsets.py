@@ -1,72 +1,45 @@
-"""The public `Itemsets`. Each method imports what it needs, so that `arma.py` starts quickly."""
+"""The public `Itemsets`."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from arm.api.options import checked_run, optional_whole, within_workers
-from arm.api.result import OfItems, Preview
+from arm.api.options import Tracing, checked_run, traced, wanted, within_workers
+from arm.api.result import Mined
 from arm.api.rules import Rules
-from arm.api.tracing import Tracing, traced, wanted
-from arm.data.baskets import Baskets, Label, Origin
+from arm.data.baskets import Label
+from arm.display.preview import headline
 from arm.keywords import checked
 from arm.mining import registry
 from arm.mining.answering import TableCount, find_rules
 from arm.query import Progress, RuleQuery
 from arm.runtime.dependencies import require
-from arm.tables import Count, ItemsetTable
+from arm.tables import ItemsetTable
 from arm.thresholds import checked_share
 
 if TYPE_CHECKING:
-    from arm.analysis.by_size import BySize, Kept
-    from arm.data.chunked import Chunked
+    from arm.saving.opener import Saved
     from arm.writing.listing import Listing
 
-MOST_TALLIED = 1_000_000  # past this, counts by basket size would be most of the time and the space of saving
 
-
-class Itemsets(OfItems):
+class Itemsets(Mined[ItemsetTable]):
     """What `arm.mine` gives: itemsets by size, then falling count, then items. Iterating yields (items, count).
 
     As a table they have the columns itemset, count and support. Where the baskets had amounts, `amount` follows: the
     sales of an itemset's own items, in the baskets that hold them all.
     """
 
-    def __init__(
-        self,
-        table: ItemsetTable,
-        origin: Origin,
-        count: Count | None = None,
-        sizes: "Baskets | Chunked | Kept | None" = None,
-        order: Any = None,
-    ) -> None:
-        """`count` knows any subsets that the table lacks. `sizes` is what `Rules` takes by that name.
+    kind = "itemsets"
+    _order: Any = None  # the table keeps the standard order, which finders rely on; this has its rows as ranked
 
-        `order` holds all the row numbers of the table, where `top` has ranked them.
-        """
-        self._order = order
-        self.table = table
-        self.origin = origin
-        self.count = count
-        self._sizes = sizes
+    @classmethod
+    def from_saved(cls, saved: "Saved") -> "Itemsets":
+        """Read an open file's rows, for `arm.load`."""
+        from arm.saving.subsets import ClosedCount, subset_count
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        sizes: Any = self._sizes
-        if hasattr(sizes, "each"):  # baskets on disk or on a cluster stay there
-            by_size = self._by_size() if self.origin.query.keeps_subsets else None
-            sizes = by_size and by_size.kept(self.table.rows)
-        return Itemsets, (self.table, self.origin, self.count, sizes, self._order)
-
-    def _by_size(self) -> "BySize | None":
-        """Return the tallies that go with these itemsets when they leave their baskets, if they can serve rules."""
-        from arm.analysis.by_size import BySize
-
-        if self._sizes is None or not self.origin.query.implies_subsets:
-            return None
-        by_size = BySize(self.table.rows, self._sizes)
-        return None if len(self) > MOST_TALLIED and by_size.varies else by_size
-
-    def __len__(self) -> int:
-        return len(self.table)
+        table, order = saved.itemsets()
+        count = subset_count(table, saved.origin.query, saved.path)
+        by_size = saved.by_size(count.closures if isinstance(count, ClosedCount) else None)
+        return cls(table, saved.origin, count, by_size)._with(_order=order)
 
     def __iter__(self) -> Iterator[tuple[tuple[Label, ...], int]]:
         from arm.writing.objects import counted_tuples
@@ -74,19 +47,24 @@ class Itemsets(OfItems):
         rows = counted_tuples(self.table, self.origin.labels)
         return rows if self._order is None else map(list(rows).__getitem__, self._order.tolist())
 
-    def _preview(self) -> Preview:
-        from arm.display import preview
+    @property
+    def caption(self) -> str:
+        return headline(len(self), self.origin)
 
-        if self._order is None and not self.origin.amounts:
-            return preview.of_itemsets(self.table, self.origin)
-        rows = len(self) if len(self) <= 2 * preview.ROWS else preview.ROWS  # so that a top 20 shows whole
-        return preview.headline(len(self), self.origin), self.listing().columns(slice(rows)), len(self)
+    def shown(self, rows: int | None = None) -> dict[str, Any]:
+        if self._order is not None or self.origin.amounts:
+            return super().shown(rows)
+        first = self.table[:rows]  # this needs only the standard library
+        itemsets, counts = [tuple(self.origin.labels[item] for item in ids) for ids, _ in first], [n for _, n in first]
+        return {"itemset": itemsets, "count": counts, "support": [n / self.origin.total for n in counts]}
 
     def _listing(self) -> "Listing":
+        from arm.analysis.by_size import BySize
         from arm.writing.listing import Listing
 
         listing = Listing.of_itemsets(self.table, self.origin, self._order)
-        listing.by_size = self._by_size
+        if self._baskets is not None and self.origin.query.implies_subsets:  # or else, once saved, they give no rules
+            listing.by_size = lambda: BySize(self.table.rows, self._baskets)
         return listing
 
     def to_dict(self) -> dict[frozenset[Label], int]:
@@ -127,31 +105,32 @@ class Itemsets(OfItems):
         require("numpy", "Ranking itemsets")
         from arm.analysis.selection import best_itemsets
 
-        chosen = best_itemsets(self.table, self.origin, by, optional_whole("n", n), rising=ascending)
+        chosen = best_itemsets(self.table, self.origin, by, checked("n", n), rising=ascending)
         return self._take(chosen, ranked=True)
 
     def _take(self, chosen: Any, *, ranked: bool) -> "Itemsets":
-        """The table keeps the standard order, which finders and files rely on, and a ranking goes beside it."""
         from arm.tables.ragged import taken, used
 
         if len(chosen) == len(self):
-            return Itemsets(self.table, self.origin, self.count, self._sizes, chosen if ranked else None)
+            return self._with(_order=chosen if ranked else None)
         rows = used(len(self), chosen)
-        table = ItemsetTable(taken(self.table.rows, rows), self.table.arrays()[2][rows])
-        origin = self.origin._replace(query=self.origin.query._replace(thinned=True))
-        count = self.count or TableCount(self.table)
-        return Itemsets(table, origin, count, self._sizes, rows.searchsorted(chosen) if ranked else None)
+        return self._with(
+            table=ItemsetTable(taken(self.table.rows, rows), self.table.arrays()[2][rows]),
+            origin=self.origin._replace(query=self.origin.query._replace(thinned=True)),
+            _count=self._count or TableCount(self.table),
+            _order=rows.searchsorted(chosen) if ranked else None,
+        )
 
     def narrowed(self, **asked: Any) -> "Itemsets":
         """Return what mining with a higher `min_support` or `min_count`, or tighter lengths, would have given.
 
         Asking for more than these itemsets hold is an error.
         """
-        from arm.api.narrowing import narrowed_itemsets
+        from arm.api.narrowing import narrowed_origin
 
-        table, origin = narrowed_itemsets(self.table, self.origin, asked)
-        count = None if origin.query.keeps_subsets else self.count or TableCount(self.table)
-        return Itemsets(table, origin, count, self._sizes)
+        origin = narrowed_origin(self.origin, asked)
+        kept = self.where(item=asked.pop("containing", None), **asked)
+        return kept._with(origin=origin, _count=None if origin.query.keeps_subsets else kept._count, _order=None)
 
     @within_workers
     def rules(
@@ -188,5 +167,5 @@ class Itemsets(OfItems):
         chosen = named or (registry.built_in("all-splits")() if wanted(trace) else None)
         run = checked_run(workers, abort_above, progress)
         with traced(run, trace, named, self.origin.labels) as run:
-            table = find_rules(chosen, self.table, query, self.count or TableCount(self.table), run)
-        return Rules(table, self.origin, query, self.count, sizes=self._sizes)
+            table = find_rules(chosen, self.table, query, self._count or TableCount(self.table), run)
+        return Rules(table, self.origin, query, self._count, self._baskets)

@@ -1,13 +1,13 @@
 """`arm.load`."""
 
 import os
+from typing import Any
 
 from arm.api.found import Contrasts, Patterns
 from arm.api.itemsets import Itemsets
-from arm.api.options import checked_run, within_workers
+from arm.api.options import within_workers
 from arm.api.rules import Rules
 from arm.runtime.dependencies import require
-from arm.tables import ItemsetTable
 from arm.writing.files import Path
 
 
@@ -15,23 +15,13 @@ from arm.writing.files import Path
 def load(path: Path, *, workers: int | None = None) -> Itemsets | Rules | Patterns | Contrasts:
     """Open a result that was written as Parquet, with its items, counts, thresholds and reading.
 
-    Loaded rules answer as the saved ones did. Loaded itemsets give the same rules as before, unless the file lacks the
-    counts of their subsets: those of `only="maximal"` or `min_length=2` do, and asking them for rules is an error.
+    It answers as the saved one did. Only where saved itemsets lack the counts of their subsets, as those of
+    `only="maximal"` or `min_length=2` do, is asking them for rules an error.
     """
     require("pyarrow", "Loading a result")
-    from arm.analysis.by_size import Kept
-    from arm.analysis.measures import Tally
-    from arm.saving import opener
-    from arm.saving.subsets import ClosedCount, subset_count
+    from arm.saving.opener import opened
 
-    name = os.fspath(path)
-    result, origin, kept = opener.load(name, checked_run(workers, None).workers)
-    if isinstance(result, ItemsetTable):
-        count = subset_count(result, origin.query, name)
-        if kept and isinstance(count, ClosedCount):
-            kept = Kept(kept.arrays, count.closures)
-        return Itemsets(result, origin, count, kept)
-    if isinstance(result, opener.Findings):
-        return (Patterns if result.kind == Patterns.kind else Contrasts)(result.answer, result.question, origin)
-    other = result.other and Tally(*result.other)
-    return Rules(result.table, origin, result.query, found=result.amount, other=other, sizes=kept)
+    with opened(os.fspath(path)) as saved:
+        kinds: dict[str, Any] = {each.kind: each for each in (Itemsets, Rules, Patterns, Contrasts)}
+        result: Itemsets | Rules | Patterns | Contrasts = kinds[saved.kind].from_saved(saved)
+    return result

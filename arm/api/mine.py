@@ -3,9 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from arm.api.itemsets import Itemsets
-from arm.api.options import checked_query, checked_run, chosen_miner, completed, within_workers
+from arm.api.options import Tracing, checked_query, checked_run, chosen_miner, completed, traced, wanted, within_workers
 from arm.api.placement import Placement, chosen_executor
-from arm.api.tracing import Tracing, traced, wanted
 from arm.data.baskets import Baskets, Origin
 from arm.data.schema import Schema
 from arm.mining import registry
@@ -90,7 +89,7 @@ def mine(
     executor = chosen_executor(source, executor, master)
     son = {"partitioner": partitioner, "executor": executor, "partitions": partitions, "seed": seed}
     chosen: Any = chosen_miner(miner, generator, counter, son, traced=wanted(trace))
-    placement = Placement(source, reading, chosen.executor if chosen.name == "son" else None, memory)
+    placement = Placement.of(source, reading, chosen.executor if chosen.name == "son" else None, memory)
     if wanted(trace) and not placement.in_memory:
         remedy = ("Mine without Spark",) if placement.on_spark else ("Use a smaller input, or raise ", Option("memory"))
         raise OptionError("A trace needs all the baskets in memory. ", *remedy, ".")

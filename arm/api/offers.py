@@ -1,53 +1,46 @@
-"""What recommending gives, by rules or by all the evidence: `Offers`, and a `Backtest`."""
+"""What the two ways to recommend share: the questions that they answer, their `Offers`, and a `Backtest`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from arm.analysis.recommending.backtest import split
+from arm.analysis.recommending.best_rule import RuleIndex
+from arm.analysis.recommending.matching import Matcher
 from arm.analysis.rule import Recommendation
-from arm.api.result import Preview, Result
+from arm.api.read import like, read_by
+from arm.api.result import Result
 from arm.data.baskets import Baskets, Origin
-from arm.display import preview
-from arm.display.preview import counted
-from arm.tables import Rows
+from arm.display.preview import Previewed, counted
+from arm.query import Progress, unreported
+from arm.tables import Item, Rows, RuleTable
 from arm.thresholds import checked_whole
 from arm.writing.listing import Cells, Listing
-from arm.writing.offer_table import About, offer_listing
+from arm.writing.objects import uncollected
+from arm.writing.offer_table import About, keyed, offer_listing
 
 
-class _Tabular(Result):
-    """A result that is one flat table."""
+class CartOffers(list[Recommendation], Previewed):
+    """The recommendations for one cart: a plain list, which a notebook shows as a table."""
 
     @property
     def caption(self) -> str:
-        """What the table holds, in a line."""
-        raise NotImplementedError
+        return counted(len(self), "recommendation")
 
-    def _preview(self) -> Preview:
-        listing = self.listing()
-        return self.caption, legible(listing, slice(preview.ROWS)), len(listing)
-
-
-def legible(listing: Listing, part: slice) -> dict[str, Any]:
-    """Return some rows for a person to read. A key or a code is text there, even if it is a number."""
-    columns = listing.columns(part)
-    return columns | {name: ["" if cell is None else str(cell) for cell in columns[name]] for name in listing.cells}
+    def shown(self, rows: int | None = None) -> dict[str, Any]:
+        first = self[:rows]
+        columns: dict[str, Any] = {"item": [str(each.item) for each in first], "score": [each.score for each in first]}
+        columns["reason"] = [each.rule.antecedent or "best seller" for each in first]
+        return columns | {
+            name: [getattr(each.rule, name) for each in first] for name in ("count", "confidence", "lift")
+        }
 
 
-class CartOffers(list[Recommendation]):
-    """The recommendations for one cart: a plain list, which a notebook shows as a table."""
-
-    def _repr_html_(self) -> str:
-        columns: dict[str, list[Any]] = {"item": [str(each.item) for each in self], "score": [x.score for x in self]}
-        columns["reason"] = [each.rule.antecedent or "best seller" for each in self]
-        columns |= {name: [getattr(each.rule, name) for each in self] for name in ("count", "confidence", "lift")}
-        return preview.html(counted(len(self), "recommendation"), columns, len(self))
-
-
-class Offers(_Tabular, list[list[Recommendation]]):
+class Offers(Result, list[list[Recommendation]]):
     """A list of recommendations for each cart. As a table, it has a row for each recommendation."""
+
+    kind = "recommendations"
 
     def __init__(self, found: Iterable[list[Recommendation]], about: About, origin: Origin, by: str | None) -> None:
         super().__init__(found)
@@ -56,39 +49,92 @@ class Offers(_Tabular, list[list[Recommendation]]):
     def _listing(self) -> Listing:
         return offer_listing(self._about, self, self._origin, self._by)
 
+    def _preview(self) -> tuple[dict[str, Any], int]:
+        return self.shown(10), sum(map(len, self))
+
     @property
     def caption(self) -> str:
         return f"{counted(sum(map(len, self)), 'recommendation')}, by {self._by or 'all the evidence in the cart'}."
 
 
-def for_every_item(origin: Origin, recommend_many: Callable[[Baskets], Offers]) -> Offers:
-    """Give each item a cart of its own, and name the carts after their items."""
-    count = len(origin.labels)
-    offers = recommend_many(Baskets(Rows(np.arange(count + 1), np.arange(count, dtype=np.int32)), origin.labels))
-    offers._about = {"bought": origin.labels} | ({"bought_code": origin.codes} if origin.codes else {})
-    return offers
+class Adviser:
+    """A way to recommend. `by` is the measure that ranks the offers, where rules do that."""
+
+    def __init__(self, origin: Origin, by: str | None = None) -> None:
+        self.origin, self.by, self._matcher = origin, by, Matcher(origin.labels, origin.codes)
+
+    def _for_cart(self, cart: Sequence[Item], n: int) -> list[Recommendation]:
+        raise NotImplementedError
+
+    def _for_carts(self, carts: Rows, ids: Sequence[Item], n: int, progress: Progress) -> list[list[Recommendation]]:
+        found: list[list[Recommendation]] = []
+        for cart in carts:
+            if len(found) % 1024 == 0:
+                progress("Recommending", len(found), len(carts))
+            found.append(self._for_cart([ids[item] for item in cart], n))
+        return found
+
+    def recommend(self, cart: Any, n: int = 5) -> list[Recommendation]:
+        """Return `n` items that are not in the cart, best first, each with its score and its main reason.
+
+        `cart` is an item or several, by name or by code. One that the baskets lack is passed over, with a notice.
+        """
+        return CartOffers(self._for_cart(self._matcher.of_cart(cart), checked_whole("n", n)))
+
+    def recommend_many(self, carts: Any, n: int = 5, *, progress: Progress | None = None, **reading: Any) -> Offers:
+        """Do as `recommend` does for each of many carts, given as to `arm.read`."""
+        n, baskets = checked_whole("n", n), read_by(carts, like(self.origin.reading, reading))
+        with uncollected():
+            found = self._for_carts(baskets.rows, self._matcher.of_labels(baskets), n, progress or unreported)
+        return Offers(found, keyed(baskets.keys), self.origin, self.by)
+
+    def every_item(self, n: int = 5, *, progress: Progress | None = None) -> Offers:
+        """Return what customers also bought: `n` offers for each item of the catalogue, as a cart of its own."""
+        labels, codes = self.origin.labels, self.origin.codes
+        carts = Baskets(Rows.of((item,) for item in range(len(labels))), labels)
+        about: About = {"bought": labels} | ({"bought_code": codes} if codes else {})
+        return Offers(self.recommend_many(carts, n, progress=progress), about, self.origin, self.by)
 
 
-class Backtest(_Tabular):
+class BestRule(Adviser):
+    """Ranks each item by the best rule that offers it. The rules come best first, with their scores."""
+
+    def __init__(self, rules: RuleTable, origin: Origin, scores: Any, by: str) -> None:
+        super().__init__(origin, by)
+        self._index = RuleIndex(rules, origin, scores)
+
+    def _for_cart(self, cart: Sequence[Item], n: int) -> list[Recommendation]:
+        return self._index.for_cart(cart, n)
+
+    def _for_carts(self, carts: Rows, ids: Sequence[Item], n: int, progress: Progress) -> list[list[Recommendation]]:
+        progress("Recommending", 0, 0)
+        return self._index.for_carts(carts, ids, n)
+
+
+class Backtest(Result):
     """How a way to recommend does on baskets that it has not seen, beside offering best sellers.
 
-    `learn` takes baskets and returns a recommender, or rules. `results[name]` has the `hit_rate` and the `coverage`.
+    `results` has the `hit_rate` and the `coverage` of each, under "recommender" or "rules", and "best sellers".
     """
 
-    def __init__(self, baskets: Baskets, name: str, learn: Callable[[Baskets], Any], n: int, seed: int, **how: Any):
+    kind = "backtest"
+
+    def __init__(self, baskets: Baskets, learn: Callable[[Baskets], Adviser], n: int, seed: int) -> None:
         n, trial = checked_whole("n", n), split(baskets, checked_whole("seed", seed, least=0))
-        offers = learn(trial.training).recommend_many(trial.carts, n, **how)
-        offered = {name: [[offer.item for offer in each] for each in offers], "best sellers": trial.best_sellers(n)}
+        adviser = learn(trial.training)
+        ours = [[offer.item for offer in offers] for offers in adviser.recommend_many(trial.carts, n)]
+        offered = {"rules" if adviser.by else "recommender": ours, "best sellers": trial.best_sellers(n)}
         self.results = {method: trial.judged(items) for method, items in offered.items()}
-        self.carts, self._n = len(trial.carts), n
-        self._origin = Origin.of(baskets)._replace(total=len(trial.training))
+        self.carts, self._n, self._origin = len(trial.carts), n, Origin.of(baskets)._replace(total=len(trial.training))
+
+    def __len__(self) -> int:
+        return len(self.results)
 
     def _listing(self) -> Listing:
         rates, shares = (np.array([row[name] for row in self.results.values()]) for name in ("hit_rate", "coverage"))
-        margins = 1.96 * np.sqrt(rates * (1 - rates) / self.carts)
-        numbers = {"hit_rate": rates, "margin": margins, "coverage": shares}
+        numbers = {"hit_rate": rates, "margin": 1.96 * np.sqrt(rates * (1 - rates) / self.carts), "coverage": shares}
         cells = {"method": Cells(list(self.results), np.arange(len(rates)))}
-        return Listing.of_cells("backtest", self._origin, cells, numbers)
+        return Listing.of_cells(self.kind, self._origin, cells, numbers)
 
     @property
     def caption(self) -> str:

@@ -1,26 +1,30 @@
 """Checking the keywords of `arm.mine` and `Itemsets.rules`, and turning them into the core's terms."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TextIO, TypeVar
 
-from arm.data.baskets import Origin
+from arm.data.baskets import Label, Origin
+from arm.events import Counts, Event, Level, Started, Trace
 from arm.keywords import checked
 from arm.mining import registry
 from arm.query import DEFAULT_LIMIT, Progress, Query, Run, unreported
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Message, Option
+from arm.runtime.notices import notify
 from arm.runtime.threads import at_most, cores
-from arm.strategies import Miner
+from arm.strategies import Miner, Strategy
+from arm.tables import Itemset
 from arm.thresholds import checked_whole
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+Tracing = bool | TextIO | list[Event] | Callable[[int, Sequence[Itemset], Counts], object] | None
 
-
-def optional_whole(name: str, value: Any) -> int | None:
-    """Check a positive whole number that may be left out."""
-    return None if value is None else checked_whole(name, value)
+_FORMS = "Give True, an open text file, a list, or a function of (size, candidates, frequent)."
+_TRACED = {"miner": "apriori", "finder": "all-splits"}
 
 
 def within_workers(call: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -94,3 +98,50 @@ def chosen_miner(miner: Any, generator: Any, counter: Any, son: dict[str, Any], 
     else:
         composed = registry.built_in("auto")() if miner in (None, "auto") else registry.get(miner, "miner")
     return composed
+
+
+def wanted(trace: Tracing) -> bool:
+    """Tell whether a trace is asked for, which an empty list does too."""
+    return trace is not None and trace is not False
+
+
+@contextmanager
+def traced(
+    run: Run, trace: Tracing, strategy: Strategy | None, labels: Sequence[Label], keys: Sequence[Hashable] = ()
+) -> Iterator[Run]:
+    """Give the means of a job that reports to `trace`, and say so if the strategy reports nothing."""
+    if not wanted(trace):
+        yield run
+        return
+    listener, kinds = _listener(trace, labels, keys), set()
+
+    def report(event: Event) -> None:
+        kinds.add(type(event))
+        try:
+            listener(event)
+        except (TypeError, ValueError) as error:  # or the strategy that reported the event would be blamed
+            raise OptionError(Option("trace"), f" failed with {type(error).__name__}: {error}. {_FORMS}") from error
+
+    yield run._replace(trace=report)
+    if strategy and not kinds - {Started}:
+        usual = Option(strategy.kind, _TRACED[strategy.kind])
+        remedy = ("",) if usual.value == strategy.name else (" Use ", usual, ".")
+        notify(f"The {strategy.kind} {strategy.name!r} reported no steps to trace.", *remedy)
+
+
+def _listener(trace: Tracing, labels: Sequence[Label], keys: Sequence[Hashable]) -> Trace:
+    if isinstance(trace, list):
+        return trace.append
+    if callable(trace):
+
+        def levels(event: Event) -> None:
+            if isinstance(event, Level):
+                trace(event.size, list(event.counts), event.frequent)
+
+        return levels
+    from arm.display.steps import Steps
+
+    file: Any = sys.stdout if trace is True else trace
+    if not hasattr(file, "write"):
+        raise OptionError(Option("trace"), f" cannot be {trace!r}. {_FORMS}")
+    return Steps(file.write, labels, keys)

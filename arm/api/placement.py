@@ -14,7 +14,7 @@ from arm.reading import chunks, paths
 from arm.runtime import notices
 from arm.runtime.errors import OptionError, ReadError
 from arm.runtime.messages import Option
-from arm.scale.budget import Budget, available, checked_memory, streaming_budget
+from arm.scale.budget import Budget, available, checked_memory
 
 if TYPE_CHECKING:
     from arm.scale.stored import Stored
@@ -37,6 +37,14 @@ class Placement:
         usual = Budget(available() // 2) if are_files and not self.on_spark else _TASK_BUDGET
         self.budget = usual if memory is None else checked_memory(memory)
         self._bounded = (are_files or memory is not None) and not isinstance(source, Baskets)
+
+    @classmethod
+    def of(cls, source: Any, reading: dict[str, Any], executor: Any, memory: Any) -> "Placement":
+        """A command that has looked at the first chunk gives its placement as the source, so a pipe is read once."""
+        if not isinstance(source, Placement):
+            return cls(source, reading, executor, memory)
+        source._executor = executor
+        return source
 
     @cached_property
     def first(self) -> Baskets:
@@ -99,12 +107,6 @@ def _stamp(file: str) -> tuple[int, ...] | None:
     return None
 
 
-def budget_for(source: Any, reading: dict[str, Any], memory: Any) -> Budget | None:
-    """Return the budget to read a source in parts with, or None where it can be in memory whole."""
-    given = None if memory is None else checked_memory(memory)
-    return None if isinstance(source, Baskets) else streaming_budget(paths(source), given, repeats="repeat" in reading)
-
-
 def chosen_executor(source: Any, executor: Any, master: str | None) -> Any:
     """A master or a Spark DataFrame implies the `spark` executor."""
     if master is None and not _is_spark_frame(source):
@@ -120,7 +122,7 @@ def for_tally(source: Any, reading: dict[str, Any], executor: Any, master: str |
     if executor is not None and getattr(executor, "name", executor) != "spark":
         raise OptionError("A tally uses every core by itself. Leave out ", Option("executor"), ", or make it 'spark'.")
     chosen = chosen_executor(source, executor, master)
-    return Placement(source, reading, chosen and registry.get(chosen, "executor"), memory)
+    return Placement.of(source, reading, chosen and registry.get(chosen, "executor"), memory)
 
 
 def _is_spark_frame(source: Any) -> bool:

@@ -1,25 +1,22 @@
 """`arm.recommender`."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from arm.analysis.recommending.matching import Matcher
 from arm.analysis.recommending.model import Model
 from arm.analysis.rule import Recommendation
-from arm.api.offers import Backtest, CartOffers, Offers, for_every_item
+from arm.api.offers import Adviser, Backtest
 from arm.api.options import within_workers
 from arm.api.placement import Placement
-from arm.api.read import like, read, read_by
+from arm.api.read import read
 from arm.data.baskets import Baskets, Origin
 from arm.data.label_index import UNKNOWN
 from arm.display.preview import counted
-from arm.query import Progress, unreported
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
 from arm.runtime.notices import notify
 from arm.scale.thinning import thinned
-from arm.thresholds import checked_whole
-from arm.writing.objects import uncollected
-from arm.writing.offer_table import keyed
+from arm.tables import Item
 
 
 @within_workers
@@ -44,12 +41,11 @@ def recommender(
     >>> [(offer.item, offer.rule.antecedent, offer.best_seller) for offer in shop.recommend("tea", n=2)]
     [('milk', ('tea',), False), ('bread', (), True)]
     """
-    return Recommender(read_within(source, memory, reading))
+    return Recommender(read_within(Placement(source, reading, None, memory)))
 
 
-def read_within(source: Any, memory: str | int | None, reading: dict[str, Any]) -> Baskets:
+def read_within(placement: Placement) -> Baskets:
     """Read the baskets, or as large a sample of them as fits in memory."""
-    placement = Placement(source, reading, None, memory)
     if placement.in_memory:
         return placement.first
     sample, total = thinned(placement.chunks(), placement.budget)
@@ -65,45 +61,22 @@ def read_within(source: Any, memory: str | int | None, reading: dict[str, Any]) 
     return sample
 
 
-class Recommender:
+class Recommender(Adviser):
     """What `arm.recommender` gives. Several threads may use it at once, and it can be pickled."""
 
     def __init__(self, baskets: Baskets) -> None:
         if baskets.schema and len(baskets.schema.level) > 1:  # or the best offer for milk would be dairy
             raise OptionError("Offers are made at one level of a catalogue. Give ", Option("level"), " just one.")
-        self.baskets = baskets
-        self.origin = Origin.of(baskets)
-        self._model = Model(baskets)
-        self._matcher = Matcher(baskets.labels, baskets.codes)
+        super().__init__(Origin.of(baskets))
+        self.baskets, self._model = baskets, Model(baskets)
 
-    def recommend(self, cart: Any, n: int = 5) -> list[Recommendation]:
-        """Return `n` items that are not in the cart, best first, each with its score and its main reason.
-
-        `cart` is an item or several, by name or by code. One that the baskets lack is passed over, with a notice.
-        """
-        return CartOffers(self._model.offers(set(self._matcher.of_cart(cart)) - {UNKNOWN}, checked_whole("n", n)))
-
-    def recommend_many(self, carts: Any, n: int = 5, *, progress: Progress | None = None, **reading: Any) -> Offers:
-        """Do as `recommend` does for each of many carts, given as to `arm.read`."""
-        n, baskets = checked_whole("n", n), read_by(carts, like(self.origin.reading, reading))
-        found: list[list[Recommendation]] = []
-        ids = self._matcher.of_labels(baskets)
-        with uncollected():
-            for cart in baskets.rows:
-                if len(found) % 1024 == 0:
-                    (progress or unreported)("Recommending", len(found), len(baskets))
-                found.append(self._model.offers({ids[item] for item in cart} - {UNKNOWN}, n))
-        return Offers(found, keyed(baskets.keys), self.origin, None)
-
-    def every_item(self, n: int = 5, *, progress: Progress | None = None) -> Offers:
-        """Return what customers also bought: `n` offers for each item of the catalogue."""
-        return for_every_item(self.origin, lambda carts: self.recommend_many(carts, n, progress=progress))
+    def _for_cart(self, cart: Sequence[Item], n: int) -> list[Recommendation]:
+        return self._model.offers(set(cart) - {UNKNOWN}, n)
 
     def backtest(self, n: int = 10, seed: int = 0) -> Backtest:
         """Learn anew from four fifths of the baskets, hide an item in each of the rest, and see if it is offered."""
-        return Backtest(self.baskets, "recommender", Recommender, n, seed)
+        return Backtest(self.baskets, Recommender, n, seed)
 
     def __repr__(self) -> str:
-        return (
-            f"<Recommender from {counted(self.origin.total, 'basket')} over {counted(len(self.origin.labels), 'item')}>"
-        )
+        baskets, items = counted(self.origin.total, "basket"), counted(len(self.origin.labels), "item")
+        return f"<Recommender from {baskets} over {items}>"

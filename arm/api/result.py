@@ -1,14 +1,20 @@
-"""What every result can do: show itself, become a table, and be written."""
+"""What every result can do: show itself, become a table, and be written.
+
+The methods of results import what they need, so that `arma.py` starts quickly and listing rules never loads NumPy.
+"""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from arm.api.read import like, read_by
 from arm.data.baskets import Origin
-from arm.query import Progress
+from arm.display.preview import Previewed
+from arm.query import Progress, Run
 from arm.runtime.dependencies import require
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
+from arm.tables import Count, ItemsetTable, RuleTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,31 +26,15 @@ if TYPE_CHECKING:
 
 Measures = str | Iterable[str]
 """Names from `arm.analysis.measures.MEASURES`, or "all"."""
-Preview = tuple[str, dict[str, Any], int]
-"""A title, the first rows as columns, and the number of rows in all."""
+_Table = TypeVar("_Table", ItemsetTable, RuleTable)
 
 
-def as_text(result: Any) -> str:
-    """Lay a result's preview out for `repr`."""
-    from arm.display import preview
+class Result(Previewed):
+    """A subclass gives its table and its caption. `measures` asks for more columns, which only rules have."""
 
-    return preview.text(*result._preview())
-
-
-def as_html(result: Any) -> str:
-    """Lay a result's preview out for a notebook."""
-    from arm.display import preview
-
-    return preview.html(*result._preview())
-
-
-class Result:
-    """A subclass gives its table and its preview. `measures` asks for more columns, which only rules have."""
+    kind: str
 
     def _listing(self) -> "Listing":
-        raise NotImplementedError
-
-    def _preview(self) -> Preview:
         raise NotImplementedError
 
     def listing(self, measures: Measures = ()) -> "Listing":
@@ -52,6 +42,12 @@ class Result:
         if measures:
             raise OptionError("Only rules have further measures. Leave out ", Option("measures"), ".")
         return self._listing()
+
+    def shown(self, rows: int | None = None) -> dict[str, Any]:
+        listing = self.listing()
+        columns = listing.columns(slice(rows))
+        # A key or a code is text to a reader, even if it is a number.
+        return columns | {name: ["" if x is None else str(x) for x in columns[name]] for name in listing.cells}
 
     def to_pandas(self, measures: Measures = ()) -> "pd.DataFrame":
         """Return a DataFrame, in which an itemset is a tuple of items, in order."""
@@ -84,9 +80,6 @@ class Result:
         """
         self.listing(measures).write(path, format, progress, workers)
 
-    __repr__ = as_text
-    _repr_html_ = as_html
-
 
 class OfItems(Result):
     """A result in which each row is about one itemset."""
@@ -115,3 +108,43 @@ class OfItems(Result):
             raise OptionError(Option("side"), f" can be {' or '.join(map(repr, listing.sides))} here, not {side!r}.")
         read = read_by(baskets, like(self.origin.reading, {}))
         return cover(listing.sets.rows, whole if side is None else listing.sides[side], self.origin, read)
+
+
+class Mined(OfItems, Generic[_Table]):
+    """Itemsets or rules, and what stands behind them.
+
+    `count` knows any subsets that the table lacks. `baskets` lets the tests of rules allow for basket size. It is the
+    baskets, wherever they are kept, or else what a saved file has tallied of them.
+    """
+
+    def __init__(self, table: _Table, origin: Origin, count: Count | None = None, baskets: Any = None) -> None:
+        self.table: _Table = table
+        self.origin, self._count, self._baskets = origin, count, baskets
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def _with(self, **changes: Any) -> Self:
+        changed = object.__new__(type(self))
+        vars(changed).update(self.__getstate__(), **changes)
+        return changed
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """Baskets on disk or on a cluster cannot go into a pickle, so their result travels as its saved file does."""
+        from arm.scale.stored import Stored
+
+        if not isinstance(self._baskets, Stored):
+            return super().__reduce_ex__(protocol)
+        from arm.saving.saver import write_parquet
+
+        write_parquet(self.listing(), file := BytesIO(), Run())
+        return _unpickled, (type(self), file.getvalue())
+
+
+def _unpickled(kind: Any, saved: bytes) -> Any:
+    from arm.saving.opener import Saved
+
+    return kind.from_saved(Saved(BytesIO(saved), "This pickled result"))

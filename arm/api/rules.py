@@ -1,14 +1,17 @@
-"""The public `Rules`. Each method imports what it needs, so that finding and listing rules never loads NumPy."""
+"""The public `Rules`."""
 
 import operator
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from arm.api.options import checked_run, optional_whole
-from arm.api.read import like, read_by
-from arm.api.result import Measures, OfItems, Preview, as_html, as_text
-from arm.data.baskets import Baskets, Origin
+from arm.api.options import checked_run
+from arm.api.read import like
+from arm.api.result import Measures, Mined
+from arm.data.baskets import Origin
+from arm.display.preview import Previewed, counted
+from arm.keywords import checked
 from arm.query import RuleQuery
 from arm.runtime import engine
 from arm.runtime.dependencies import require
@@ -17,13 +20,11 @@ from arm.tables import Count, ItemsetTable, RuleTable
 from arm.thresholds import checked_share, checked_whole
 
 if TYPE_CHECKING:
-    from arm.analysis.by_size import BySize, Kept
+    from arm.analysis.by_size import BySize
     from arm.analysis.measures import Tally
-    from arm.analysis.recommending.best_rule import RuleIndex
-    from arm.analysis.recommending.matching import Matcher
     from arm.analysis.rule import Recommendation, Rule
-    from arm.api.offers import Offers
-    from arm.data.chunked import Chunked
+    from arm.api.offers import Adviser, Offers
+    from arm.saving.opener import Saved
     from arm.writing.listing import Listing
 
 SIZE_UNKNOWN = (
@@ -33,7 +34,7 @@ SIZE_UNKNOWN = (
 _MANY = 1024  # from this many on, rules are quicker to make from columns than one by one
 
 
-class Rules(OfItems):
+class Rules(Mined[RuleTable]):
     """What `Itemsets.rules` gives. Iterating, or indexing by position, yields a `Rule`; a slice gives `Rules`.
 
     As a table they have the columns antecedent, consequent, count, support, confidence and lift, then any `measures`.
@@ -51,36 +52,26 @@ class Rules(OfItems):
     milk => tea 1.0
     """
 
-    def __init__(
-        self,
-        table: RuleTable,
-        origin: Origin,
-        query: RuleQuery,
-        count: Count | None = None,
-        found: int | None = None,
-        other: "Tally | None" = None,
-        sizes: "Baskets | Chunked | Kept | BySize | None" = None,
-    ) -> None:
-        """`count` is that of `Itemsets`, `found` the number of rules before any filter, `other` from `evaluate`.
+    kind = "rules"
+    other: "Tally | None" = None
+    """The counts from `evaluate`."""
+    emptied: "tuple[Rules, dict[str, Any]] | None" = None
+    """The last rules that were left, and the filter that took them."""
 
-        `sizes` lets the tests allow for basket size: the baskets, or what has been tallied of them.
-        """
-        self.table = table
-        self.origin = origin
-        self.query = query
-        self.found = len(table) if found is None else found
-        self.other = other
-        self.emptied: tuple[Rules, dict[str, Any]] | None = None  # the last rules left, and the filter that took them
-        self._count = count
-        self._sizes = sizes
-        self._indexes: dict[str, tuple[RuleIndex, Matcher]] = {}
+    def __init__(self, table: RuleTable, origin: Origin, query: RuleQuery, count: Count | None, baskets: Any) -> None:
+        super().__init__(table, origin, count, baskets)
+        self.query, self.found = query, len(table)  # `found` stays the number of rules before any filter
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        sizes = self._sizes if isinstance(self._sizes, Baskets | None) else self._by_size()
-        return Rules, (self.table, self.origin, self.query, self._count, self.found, self.other, sizes)
+    @classmethod
+    def from_saved(cls, saved: "Saved") -> "Rules":
+        """Read an open file's rows, for `arm.load`."""
+        table, query, other = saved.rules()
+        return cls(table, saved.origin, query, None, saved.by_size())._with(
+            found=saved.facts["rules_found"], other=other
+        )
 
-    def __len__(self) -> int:
-        return len(self.table)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_advisers"}
 
     def __iter__(self) -> "Iterator[Rule]":
         from arm.analysis.rule import each_rule
@@ -103,18 +94,15 @@ class Rules(OfItems):
         return next(each_rule(self.table, self.origin, [index]))
 
     def _take(self, chosen: Any, /, **asked: Any) -> "Rules":
-        kept = Rules(self.table.take(chosen), self.origin, self.query, self._count, self.found, self.other, self._sizes)
-        kept.emptied = self.emptied or (None if kept else (self, asked))
-        return kept
+        table = self.table.take(chosen)
+        return self._with(table=table, emptied=self.emptied or (None if table else (self, asked)))
 
-    def _by_size(self, *, notice: bool = False) -> "BySize | None":
+    @cached_property
+    def _by_size(self) -> "BySize | None":
+        """The counts by basket size, which any rules chosen from these share."""
         from arm.analysis.by_size import BySize
 
-        if self._sizes is None and notice:
-            notify(SIZE_UNKNOWN)
-        if self._sizes is not None and not isinstance(self._sizes, BySize):
-            self._sizes = BySize(self.table.sets.rows, self._sizes)
-        return self._sizes
+        return None if self._baskets is None else BySize(self.table.sets.rows, self._baskets)
 
     def where(self, **conditions: Any) -> "Rules":
         """Keep the rules that meet every condition. Bounds are inclusive, and None is no condition.
@@ -146,8 +134,9 @@ class Rules(OfItems):
 
         origin, query = narrowed_question(self.origin, self.query, asked)
         kept = self.where(item=asked.pop("containing", None), **asked).table
-        found = len(kept) if self.found == len(self) else self.found
-        return Rules(kept, origin, query, self._count, found, self.other, self._sizes)
+        return self._with(
+            table=kept, origin=origin, query=query, found=len(kept) if self.found == len(self) else self.found
+        )
 
     def top(self, n: int | None = 10, by: str = "lift", *, ascending: bool | None = None) -> "Rules":
         """Keep the `n` best rules by a measure, best first; None sorts them all.
@@ -159,7 +148,7 @@ class Rules(OfItems):
         from arm.analysis.selection import best
 
         total, amounts = self.origin.total, self.origin.amounts
-        return self._take(best(self.table, total, by, optional_whole("n", n), self.other, amounts, ascending))
+        return self._take(best(self.table, total, by, checked("n", n), self.other, amounts, ascending))
 
     def non_redundant(self) -> "Rules":
         """Drop each rule for which a part of its antecedent predicts the same consequent at least as confidently.
@@ -180,11 +169,10 @@ class Rules(OfItems):
         require("numpy", "Finding productive rules")
         from arm.analysis.redundancy import unproductive
 
-        risk = checked_share("alpha", alpha, zero=False)
-        by_size = self._by_size(notice=True)
-        return self._take(
-            ~unproductive(self.table, self._count, by_size, self.query.min_confidence, risk), productive=True
-        )
+        risk, least = checked_share("alpha", alpha, zero=False), self.query.min_confidence
+        if self._by_size is None:
+            notify(SIZE_UNKNOWN)
+        return self._take(~unproductive(self.table, self._count, self._by_size, least, risk), productive=True)
 
     def significant(self, alpha: float = 0.01, correction: str | None = "search", tests: int | None = None) -> "Rules":
         """Keep the rules whose sides come together more often than chance explains.
@@ -204,7 +192,9 @@ class Rules(OfItems):
         from arm.analysis.significance import checked_test, significant
 
         risk, divisor = checked_test(alpha, correction, tests, self.found)
-        by_size = self._by_size(notice=True) if divisor is None else None
+        by_size = self._by_size if divisor is None else None
+        if by_size is None and divisor is None:
+            notify(SIZE_UNKNOWN)
         return self._take(significant(self.table, self.origin, by_size, risk, divisor), significant=True)
 
     def worth_reading(self, n: int = 20) -> "Shortlist":
@@ -216,10 +206,8 @@ class Rules(OfItems):
         require("numpy", "Ranking rules")
         from arm.analysis.shortlist import caption, shortlist
 
-        by_size, least = self._by_size(), self.query.min_confidence
-        positions, marks, worthy = shortlist(
-            self.table, self.origin, self._count, by_size, least, checked_whole("n", n)
-        )
+        by_size, least, n = self._by_size, self.query.min_confidence, checked_whole("n", n)
+        positions, marks, worthy = shortlist(self.table, self.origin, self._count, by_size, least, n)
         said = caption(len(marks), worthy, len(self))
         return Shortlist(self._take(positions), marks, worthy, said if by_size else f"{said} {SIZE_UNKNOWN}")
 
@@ -237,46 +225,32 @@ class Rules(OfItems):
 
         run = checked_run(None, None)
         with for_tally(source, like(self.origin.reading, reading), None, None, memory).baskets(run) as baskets:
-            other = recount(self.table, self.origin, Tallies(baskets))
-        return Rules(self.table, self.origin, self.query, self._count, self.found, other, self._sizes)
+            return self._with(other=recount(self.table, self.origin, Tallies(baskets)))
 
     def recommend(self, cart: Any, n: int = 5, by: str = "confidence") -> "list[Recommendation]":
         """Return up to `n` items that are not in the cart, best first, each with the best rule that offers it.
 
         `cart` is an item or several. One that the mined baskets lack is passed over, with a notice.
         """
-        index, matcher = self._index(by)
-        from arm.api.offers import CartOffers
-
-        return CartOffers(index.for_cart(matcher.of_cart(cart), checked_whole("n", n)))
+        return self.adviser(by).recommend(cart, n)
 
     def recommend_many(self, carts: Any, n: int = 5, by: str = "confidence", **reading: Any) -> "Offers":
         """Do as `recommend` does for each of many carts, given as to `arm.read`."""
-        index, matcher = self._index(by)
-        from arm.api.offers import Offers
-        from arm.writing.objects import uncollected
-        from arm.writing.offer_table import keyed
-
-        baskets = read_by(carts, like(self.origin.reading, reading))
-        with uncollected():
-            found = index.for_carts(baskets.rows, matcher.of_labels(baskets), checked_whole("n", n))
-        return Offers(found, keyed(baskets.keys), self.origin, by)
+        return self.adviser(by).recommend_many(carts, n, **reading)
 
     def every_item(self, n: int = 5, by: str = "confidence") -> "Offers":
         """Do as `recommend` does for each item alone."""
-        from arm.api.offers import for_every_item
+        return self.adviser(by).every_item(n)
 
-        return for_every_item(self.origin, lambda carts: self.recommend_many(carts, n, by))
-
-    def _index(self, by: str) -> "tuple[RuleIndex, Matcher]":
-        if str(by) not in self._indexes:
+    def adviser(self, by: str = "confidence") -> "Adviser":
+        """Return these rules as something that recommends as a `Recommender` does. It is made once for each measure."""
+        advisers: dict[str, Adviser] = vars(self).setdefault("_advisers", {})
+        if str(by) not in advisers:
             ranked = self.top(None, by)
-            from arm.analysis.recommending.best_rule import RuleIndex
-            from arm.analysis.recommending.matching import Matcher
+            from arm.api.offers import BestRule
 
-            index = RuleIndex(ranked.table, self.origin, ranked._numbers([by])[by])
-            self._indexes[by] = index, Matcher(self.origin.labels, self.origin.codes)
-        return self._indexes[by]
+            advisers[by] = BestRule(ranked.table, self.origin, ranked._numbers([by])[by], by)
+        return advisers[by]
 
     def _numbers(self, names: Iterable[str], part: slice = slice(None)) -> dict[str, Any]:
         from arm.analysis.measures import columns
@@ -296,42 +270,37 @@ class Rules(OfItems):
         names = shown(measures, evaluated=self.other is not None, priced=self.origin.amounts is not None)
         found = Found(self.table, self.query, self.found, self.other and self.other[:2], self._witnesses)
         listing = Listing.of_rules(found, self.origin, lambda part: self._numbers(names, part))
-        listing.by_size = self._by_size
+        listing.by_size = lambda: self._by_size
         return listing
 
-    def _preview(self) -> Preview:
+    @property
+    def caption(self) -> str:
+        others = f", and in {counted(self.other.total, 'other')}" if self.other else ""
+        return f"{counted(len(self), 'rule')} from {counted(self.origin.total, 'basket')}{others}"
+
+    def shown(self, rows: int | None = None) -> dict[str, Any]:
         from arm.analysis.rule import Rule, each_rule
-        from arm.display import preview
 
-        rows = len(self) if len(self) <= 2 * preview.ROWS else preview.ROWS  # so that a top 20 shows whole
-        title = f"{preview.counted(len(self), 'rule')} from {preview.counted(self.origin.total, 'basket')}"
-        if self.other:
-            title += f", and in {preview.counted(self.other.total, 'other')}"
         if self.other or self.origin.amounts:
-            columns = self.listing().columns(slice(rows))
-        else:
-            first = list(each_rule(self.table, self.origin, range(rows)))
-            columns = {name: [getattr(rule, name) for rule in first] for name in Rule._fields}
-        return title, columns, len(self)
+            return super().shown(rows)
+        first = list(each_rule(self.table, self.origin, range(len(self))[:rows]))  # this needs no NumPy
+        return {name: [getattr(rule, name) for rule in first] for name in Rule._fields}
 
 
-class Shortlist(NamedTuple):
-    """Rules in reading order. A mark says why a rule is not worth reading, and is "" for the `worthy` ones."""
-
-    rules: Rules  # in quotes, this would add a millisecond to every start of `arma.py`
+class _Shortlist(NamedTuple):
+    rules: Rules
     marks: list[str]
     worthy: int
     caption: str
 
-    def _preview(self) -> Preview:
-        notes = {"note": self.marks} if any(self.marks) else {}
-        return self.caption, self.rules.listing().columns() | notes, len(self.marks)
 
-    def __repr__(self) -> str:
-        return as_text(self)
+class Shortlist(_Shortlist, Previewed):
+    """Rules in reading order. A mark says why a rule is not worth reading, and is "" for the `worthy` ones."""
 
-    def _repr_html_(self) -> str:
-        return as_html(self)
+    __repr__ = Previewed.__repr__
+
+    def _preview(self) -> tuple[dict[str, Any], int]:
+        return self.rules.shown() | ({"note": self.marks} if any(self.marks) else {}), len(self.marks)
 
 
 def _as_rules(columns: dict[str, Any]) -> "list[Rule]":

@@ -8,7 +8,7 @@ from arm.api.options import checked_run, completed, within_workers
 from arm.api.placement import for_tally
 from arm.data.baskets import Origin
 from arm.data.schema import Schema
-from arm.keywords import checked, checked_number
+from arm.keywords import checked
 from arm.query import Progress, Query
 from arm.runtime.dependencies import require
 from arm.runtime.errors import LimitError, OptionError, suggestion
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MIN_COUNT = 5
 LONGEST = 8  # an itemset is tested against each of its parts
 MOST_GROUPS = 1000
+BINNED = Schema(bins=3)  # how a contrast reads, unless it is told otherwise
 
 
 @within_workers
@@ -93,8 +94,8 @@ def patterns(
             raise OptionError(Option("apart"), " compares items of one level. Give ", Option("level"), " just one.")
         tallies = Tallies(baskets, across=None if across is None else column(schema, "across", across))
         for option in () if tallies.has_amounts else about_money:
-            raise OptionError(option, " needs amounts. Say what each row is worth, with ", Option("amount", ...), ".")
-        origin = completed(_origin(tallies, question, 2), least, containing)
+            raise OptionError(option, " needs amounts. Say what each row is worth, with ", Option("amount"), ".")
+        origin = completed(Origin.of(baskets, Query(0.0, 2, question.max_length, top=question.top)), least, containing)
         question = question._replace(apart=bool(apart), containing=origin.query.containing)
         answer = find_patterns(tallies, question, run.progress)
     return Patterns(answer._replace(has_amounts=tallies.has_amounts, groups=tallies.groups), question, origin)
@@ -137,11 +138,13 @@ def contrast(
     from arm.mining.tally.tallies import Tallies
 
     run = checked_run(workers, None, progress)
-    with for_tally(source, {"like": Schema(bins=3), **reading}, executor, master, memory).baskets(run) as baskets:
+    with for_tally(source, {"like": BINNED, **reading}, executor, master, memory).baskets(run) as baskets:
         tallies = Tallies(baskets, groups_as_items=True)
         _check_groups(tallies)
         answer = find_contrasts(tallies, question, run.progress)
-    origin = completed(_origin(tallies, question, 1), question.min_count, None)
+    origin = completed(
+        Origin.of(baskets, Query(0.0, 1, question.max_length, top=question.top)), question.min_count, None
+    )
     return Contrasts(answer._replace(groups=tallies.groups), question, origin)
 
 
@@ -153,20 +156,15 @@ def _question(top: Any, by: Any, alpha: Any, min_count: Any, max_length: Any, **
         raise OptionError(Option("by"), f" cannot be {by!r}.{hint}")
     if (longest := checked_whole("max_length", max_length)) > LONGEST:
         raise OptionError(Option("max_length"), f" can be at most {LONGEST} here, as every part is tested. Lower it.")
-    numbers: dict[str, Any] = {name: checked_number(name, x) for name, x in bounds.items() if x is not None}
+    numbers: dict[str, Any] = {name: checked(name, bound) for name, bound in bounds.items()}
     risk, least = checked_share("alpha", alpha, zero=False), checked_whole("min_count", min_count)
     return Question(checked("top", top), order, risk, least, longest, **numbers)
 
 
-def _origin(tallies: "Tallies", question: Question, shortest: int) -> Origin:
-    baskets, query = tallies.baskets, Query(0.0, shortest, question.max_length, top=question.top)
-    return Origin.of(baskets, query)
-
-
 def _check_groups(tallies: "Tallies") -> None:
-    groups, group = tallies.groups, Option("group", ...)
+    groups, group = tallies.groups, Option("group")
     if not groups:
-        raise OptionError("A contrast needs groups to compare. Name their column with ", group, ".")
+        raise OptionError("A contrast needs groups to compare. Give ", group, " the column that names them.")
     if len(groups) == 1:
         raise OptionError(f"Every basket is in the group {groups[0][0]!r}. Give ", group, " a column that varies.")
     if len(groups) > MOST_GROUPS:

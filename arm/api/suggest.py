@@ -1,17 +1,23 @@
-"""`arm.suggest`."""
+"""`arm.suggest`, and the ladder of supports that it climbs down and that `arm inspect` shows."""
 
+from collections.abc import Callable
 from copy import copy
 from functools import lru_cache, partial
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from arm.api.itemsets import Itemsets
-from arm.api.ladder import useful_confidence, useful_support
 from arm.api.mine import mine
 from arm.api.options import within_workers
 from arm.api.read import read
 from arm.api.rules import Rules
 from arm.query import Only, Progress, unreported
+from arm.runtime.errors import LimitError
+from arm.thresholds import least_count
 
+_DENSE = (1.0, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)  # among baskets that are alike, a small step is large
+_CONFIDENCES = (0.5, 0.25, 0.1, 0.05, 0.01)
+_FEW = 10
 _FLOOD = 100_000  # results that no one would choose to get
 
 
@@ -82,3 +88,65 @@ def suggest(
     if rules and min_confidence is None:
         confidence = useful_confidence(judged, confidence)
     return Thresholds(support, confidence if rules else None)
+
+
+def rungs(total: int, floor: int = 1) -> dict[int, float]:
+    """Return falling counts, down to `floor`, each with the highest round support that asks for it.
+
+    >>> rungs(4)
+    {4: 1.0, 3: 0.7, 2: 0.5, 1: 0.2}
+    """
+    found: dict[int, float] = {}
+    for support in chain(_DENSE, (float(f"{digit}e-{power}") for power in count(2) for digit in (5, 2, 1))):
+        if found and (1 in found or least_count(total, support) < floor):
+            break
+        found.setdefault(least_count(total, support), support)
+    return found
+
+
+def useful_support(total: int, results: Callable[[float], int], enough: int) -> float:
+    """Return the highest round support that gives enough results, or else the lowest that is more than chance.
+
+    `results` counts them at a support, and raises `LimitError` where there are far too many.
+    """
+    best, amount, above = None, 0, total + 1
+    for needed, support in rungs(total, floor=min(5, 2 + total // 100)).items():
+        try:
+            amount = results(support)
+        except LimitError:
+            return best if best and amount >= _FEW else _before_flood(total, results, needed, above)
+        best, above = support, needed
+        if amount >= enough:
+            break
+    return best or 1.0
+
+
+def _before_flood(total: int, results: Callable[[float], int], flooded: int, dry: int) -> float:
+    """Between a count that gives far too many results and one that gives few, find the lowest that does not flood."""
+    amount = results(dry / total) if dry <= total else 0
+    while dry - flooded > 1:
+        middle = (dry + flooded) // 2
+        try:
+            amount, dry = results(middle / total), middle
+        except LimitError:
+            flooded = middle
+    wanted = dry if amount else flooded
+    # The shortest decimal for that count can be printed and typed in again.
+    shares = (wanted * 10**digits // total / 10**digits for digits in count(1))
+    return float(next(share for share in shares if share and least_count(total, share) == wanted))
+
+
+def useful_confidence(results: Callable[[float], tuple[int, int]], usual: float) -> float:
+    """Return the usual confidence, or the highest round one below it that gives more than a few significant rules.
+
+    `results` counts the significant rules, and all rules. Where none is significant, a few of any kind will do.
+    """
+    amounts = {}
+    for confidence in (each for each in _CONFIDENCES if each <= usual):
+        try:
+            amounts[confidence] = [min(amount, _FEW) for amount in results(confidence)]
+        except LimitError:
+            break
+        if amounts[confidence][0] == _FEW:
+            break
+    return max(amounts, key=amounts.__getitem__, default=usual)

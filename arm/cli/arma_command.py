@@ -7,7 +7,6 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import cache
-from io import StringIO
 from typing import Any
 
 from arm.api.mine import mine
@@ -75,31 +74,26 @@ def _run(
     support = checked_share("min_support", min_support, zero=False, total=total)
     confidence = checked_share("min_confidence", min_confidence, zero=True)
     check_output(output_filename, [input_filename])
-    source: Any = input_filename
-    steps, picture = StringIO() if keywords.pop("trace", False) else None, keywords.pop("plot", None)
-    if steps or picture is not None:
-        from arm.cli.trace import check_plot, plot, show
+    steps, picture = None, keywords.pop("plot", None)
+    if keywords.get("trace") or picture is not None:
+        from arm.cli import trace
+
+        trace.check_plot(picture, [input_filename])
+        steps = keywords.pop("trace", None) and trace.printer("stderr" if is_stream(output_filename) else "stdout")
     with terminal.progress() as progress:
-        if picture is not None:
-            check_plot(picture, [input_filename])
-            source = read(source, **{name: keywords.pop(name) for name in reading})
+        baskets = read(input_filename, **{name: keywords.pop(name) for name in reading}) if picture else None
+        source = input_filename if baskets is None else baskets
         itemsets = mine(source, support, progress=progress, trace=steps, **keywords)
-        origin = itemsets.origin
-        for notice in origin.reading.notices:
+        for notice in itemsets.origin.reading.notices:
             _notify(notice)
         if picture:
-            plot(picture, source, itemsets, keywords)
+            trace.plot(picture, baskets, itemsets, keywords)
         rules = itemsets.rules(confidence, abort_above=keywords.get("abort_above"), progress=progress, trace=steps)
-        write_arma(output_filename, [itemsets.table, rules.table], origin, format, progress)
-    if steps:
-        show(steps, sys.stderr if is_stream(output_filename) else sys.stdout)
-    if not itemsets:
-        least = origin.query.min_count(origin.total)
-        terminal.say(f"No item is in {least:,} of the {origin.total:,} baskets. Lower min_support.")
-    elif max(itemsets.table.sizes()) == 1:
-        terminal.say("No two items are frequent together, so there is no rule. Lower min_support.")
-    elif not rules:
-        terminal.say(f"No rule reaches a confidence of {confidence:g}. Lower min_confidence.")
+        write_arma(output_filename, [itemsets.table, rules.table], itemsets.origin, format, progress)
+    if not rules:
+        from arm.api.emptiness import why_none
+
+        _notify(why_none(rules))
 
 
 def _parser() -> Any:

@@ -1,192 +1,159 @@
-"""From a command's files and flags to itemsets or rules: mined or loaded, at thresholds given or chosen."""
+"""What the commands that mine share: their flags, and the way from those to itemsets or rules."""
 
 import argparse
-import sys
-from contextlib import closing
-from io import StringIO
 from typing import Any
 
-from arm.analysis.measures import AMOUNT, OTHER
+from arm.analysis.measures import AMOUNT, MEASURES, OTHER
 from arm.api import narrowing
 from arm.api.itemsets import Itemsets
-from arm.api.load import load
 from arm.api.mine import mine
 from arm.api.rules import Rules
 from arm.api.suggest import Thresholds, suggest
-from arm.cli import flags, sources, trace
-from arm.cli.mining_flags import BOUNDS
+from arm.cli import flags, trace
+from arm.cli.job import Job
 from arm.cli.terminal import say
-from arm.data.baskets import Baskets, Origin
+from arm.data.baskets import Origin
 from arm.data.counts import item_counts
-from arm.keywords import ABOUT_ITEMS, HOW, MEANS, READING, SHAPE, SIDES, TEST
-from arm.query import Progress
+from arm.keywords import ABOUT_ITEMS, HOW, MEANS, READING, SHAPE, SIDES, TEST, THRESHOLD
 from arm.runtime.errors import OptionError
-from arm.runtime.messages import Option
 from arm.thresholds import checked_share
-from arm.writing.files import is_stream
 from arm.writing.listing import ARMA_FORMATS
 
+_BOUNDS = [
+    f"{bound}_{name}"
+    for bound in ("min", "max")
+    for name in (*MEASURES, *(OTHER + name for name in MEASURES), AMOUNT, "antecedent", "consequent")
+    if f"{bound}_{name}" not in (*THRESHOLD, "min_confidence", "max_consequent")
+]
+_NEEDS = {
+    **dict.fromkeys((name for name in _BOUNDS if OTHER in name), ("evaluate",)),
+    **dict.fromkeys(flags.OTHER_READING, ("carts", "evaluate")),
+    **dict.fromkeys(("correction", "tests"), ("significant",)),
+    "alpha": ("significant", "productive"),
+}
+"""The flags that would do nothing without one of some others."""
 
-class Finding:
-    """One run of a command. `baskets` is set where they were read whole."""
 
-    def __init__(self, arguments: argparse.Namespace, progress: Progress) -> None:
-        for name, value in flags.given(arguments, ("min_support", "min_confidence")).items():
+def rule_parser(*about: str, enough: int = 100, usual_confidence: float = 0.5, **usage: str) -> flags.Parser:
+    """Return the start of a parser for a command that finds rules. `enough` of them end the search for a support."""
+    parser = flags.file_parser(*about, **usage)
+    parser.set_defaults(enough=enough, usual_confidence=usual_confidence)
+    group = parser.add_argument_group("what to find (given no threshold, one is chosen)")
+    flags.add(group, *THRESHOLD)
+    flags.add(group, "min_confidence", help=f"the least confidence (default: {usual_confidence})")
+    flags.add(group, *SIDES, *SHAPE)
+    flags.add(group, "top", flag="top_itemsets")
+    about_bounds = "Every measure has bounds, such as --min-conviction 2 or --max-p-value 0.01."
+    group = parser.add_argument_group("which rules to keep", about_bounds)
+    flags.add(group, *ABOUT_ITEMS)
+    flags.add(group, "without", flag="with", help="rules with one of these items on either side")
+    flags.add_bounds(group, _BOUNDS, min_lift="the least lift; 1 is no link")
+    group.add_argument("--non-redundant", **flags.SWITCH, help="drop rules that a simpler rule matches")
+    group.add_argument("--productive", **flags.SWITCH, help="drop also those that beat it only by chance")
+    group.add_argument("--significant", **flags.SWITCH, help="drop rules that could be chance")
+    flags.add(group, *TEST)
+    group.add_argument("--evaluate", nargs="+", metavar="FILE", help="count the same rules in other baskets")
+    return parser
+
+
+def add_means(parser: flags.Parser, *, rules: bool) -> None:
+    """Add the flags that say how to read and how to mine, which few runs need."""
+    flags.add_reading(parser, other=rules)
+    group = parser.add_argument_group("how to find it (the answer is the same; see arm strategies)")
+    flags.add(group, *HOW, *(["finder"] if rules else []), *MEANS)
+    trace.add_flags(group)
+
+
+class Finding(Job):
+    """A job that mines or loads, at thresholds that are given or chosen. It first refuses what would fail later."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        super().__init__(arguments)
+        for name, value in self.given("min_support", "min_confidence").items():
             checked_share(name, value, zero=name == "min_confidence")
-        if arguments.plot is not None:
-            trace.check_plot(arguments.plot, sources.inputs(arguments))
-        self.arguments = arguments
-        self.progress = progress
-        saved = load(arguments.files[0], workers=arguments.workers) if sources.is_saved(arguments.files) else None
-        if not isinstance(saved, Itemsets | Rules | None):
-            command = "patterns" if saved.kind == "patterns" else "contrast"
-            raise OptionError(f"{arguments.files[0]} holds {saved.kind}. Open it with: arm {command}")
-        self.saved = saved
-        self.baskets: Baskets | None = None
-        self._containing = arguments.containing
-        self._top = arguments.top_itemsets if "top_itemsets" in arguments else arguments.top
-        if not (arguments.amount or arguments.schema or saved):
-            for name in [
-                *self._given("min_amount", "max_amount"),
-                *["sort"] * (getattr(arguments, "sort", "") == AMOUNT),
-            ]:
-                raise OptionError(
-                    Option(name), " needs amounts. Say what each row is worth, with ", Option(AMOUNT, ...), "."
-                )
+        trace.check_plot(arguments.plot, self.inputs)
+        self._trace = arguments.trace and trace.printer("stderr")
+        self.evaluated = bool(self.given("evaluate") or (isinstance(self.saved, Rules) and self.saved.other))
+        for name in self.given(*_NEEDS):
+            if not self.given(*_NEEDS[name]) and not (name in _BOUNDS and self.evaluated):
+                needed = " or ".join(flags.spelled(other) for other in _NEEDS[name] if other in self.arguments)
+                raise OptionError(f"{flags.spelled(name)} goes with {needed}. Add that, or leave it out.")
+        about_money = [*self.given("min_amount", "max_amount"), *["sort"] * (self.given("sort") == {"sort": AMOUNT})]
+        if about_money and self.saved is None and not self.given("amount", "schema"):
+            flag = flags.spelled(about_money[0])
+            raise OptionError(f"{flag} needs amounts. Say what each row is worth, with --amount.")
 
-    @property
-    def evaluated(self) -> bool:
-        """Whether the rules will have been counted in other baskets, now or before they were saved."""
-        return bool(self.arguments.evaluate or (isinstance(self.saved, Rules) and self.saved.other))
-
-    def _given(self, *names: str) -> dict[str, Any]:
-        return flags.given(self.arguments, names)
-
-    def itemsets(self) -> Itemsets:
-        """Return the itemsets that the flags ask for."""
+    def itemsets(self, **chosen: Any) -> Itemsets:
+        """Return the itemsets that the flags ask for, with the keywords that the command has `chosen` itself."""
         if self.saved is not None:
-            path = self.arguments.files[0]
-            if isinstance(self.saved, Rules):
-                raise OptionError(f"{path} holds rules, not itemsets. Open it with: arm rules")
-            self._refuse_for_saved("top_itemsets" if "top_itemsets" in self.arguments else "top")
-            return self.saved.narrowed(**self._given(*narrowing.OF_ITEMSETS))
-        return self._mined() if self._thresholded() else self._mined(self._suggested(rules=False).min_support)
+            self._check_saved("itemsets")
+        if isinstance(self.saved, Itemsets):
+            return self.saved.narrowed(**self.given(*narrowing.OF_ITEMSETS))
+        keywords = self.given(*THRESHOLD, *SHAPE, *HOW, *MEANS) | chosen
+        if not self._has_threshold() and "min_support" not in chosen:
+            keywords["min_support"] = self._suggested(rules=False).min_support
+        found: Itemsets = self.searched(mine, top=self.arguments.top_itemsets, trace=self._trace, **keywords)
+        trace.plot(self.arguments.plot, self.baskets, found, keywords)
+        return found
 
-    def rules(self, format: str | None = None) -> tuple[Itemsets | None, Rules]:
-        """Return the rules that the flags ask for, after their filters, and the itemsets behind them if known.
-
-        Itemsets that could give no wanted rule are not searched for, unless the `format` to be written needs them.
-        """
-        self._check_rule_flags()
-        confidence = self.arguments.min_confidence
-        usual = self.arguments.usual_confidence if confidence is None else confidence
+    def rules(self) -> tuple[Itemsets | None, Rules]:
+        """Return the itemsets behind the rules if they are known, and the rules that the flags ask for."""
         if isinstance(self.saved, Rules):
-            self._refuse_for_saved("top_itemsets")
-            return None, self._filtered(self.saved.narrowed(**self._given(*narrowing.OF_RULES)))
-        if self.saved is None and self._containing is None:
-            self._containing = self._items_of_every_rule(format)
-        if self.saved is not None or self._thresholded():
-            itemsets = self.itemsets()
-        else:
-            support, usual = self._suggested(rules=True)
-            itemsets = self._mined(support, f" --min-confidence {usual}" if confidence is None else "")
-        return itemsets, self._filtered(self._rules_of(itemsets, usual))
+            self._check_saved("rules")
+            return None, self._filtered(self.saved.narrowed(**self.given(*narrowing.OF_RULES)))
+        confidence, chosen = self.given("min_confidence").get("min_confidence", self.arguments.usual_confidence), {}
+        if self.saved is None:
+            chosen["containing"] = self.arguments.containing or self._items_of_every_rule()
+            if not self._has_threshold():
+                chosen["min_support"], confidence = self._suggested(rules=True, **chosen)
+        itemsets, how = self.itemsets(**chosen), self.given(*SIDES, "finder", *MEANS)
+        return itemsets, self._filtered(itemsets.rules(confidence, progress=self.progress, trace=self._trace, **how))
 
-    def _check_rule_flags(self) -> None:
-        """Refuse before the mining what would otherwise fail, or do nothing, after it."""
-        arguments = self.arguments
-        if not self.evaluated:
-            flags.refuse_without(arguments, (name for name in BOUNDS if OTHER in name), "--evaluate FILE")
-        if not self._given("evaluate", "carts"):
-            flags.refuse_without(arguments, flags.OTHER_READING, "--evaluate FILE or --carts FILE")
-        if not arguments.significant:
-            flags.refuse_without(arguments, ("correction", "tests"), "--significant")
-        if not (arguments.significant or arguments.productive):
-            flags.refuse_without(arguments, ("alpha",), "--significant or --productive")
+    def _check_saved(self, kind: str) -> None:
+        reading = () if self.given("evaluate", "carts") else READING
+        self.check_saved([kind], "top_itemsets", "only", *HOW, "trace", "plot", *reading)
 
-    def _items_of_every_rule(self, format: str | None) -> Any:
+    def _has_threshold(self) -> bool:
+        return bool(self.given(*THRESHOLD, "top_itemsets"))
+
+    def _items_of_every_rule(self) -> Any:
         """Return the rarest of the lists of items of which each wanted rule holds one, or None to search everywhere."""
-        arguments = self.arguments
-        if self._top or arguments.trace or format in ARMA_FORMATS:  # these speak of all itemsets
+        if self.given("top_itemsets", "trace") or self.format in ARMA_FORMATS:  # these speak of all itemsets
             return None
         # Bonferroni's correction divides by the number of rules before the filters, so those must all be found.
         # A saved result remembers that number for a later test.
-        bonferroni = str(arguments.correction).lower() == "bonferroni" and arguments.tests is None
-        counts_rules = bonferroni or format == "parquet"
-        lists = list(self._given("consequent", *(() if counts_rules else ("antecedent", "with_item"))).values())
-        if len(lists) > 1:
-            self.read_whole()
-        if len(lists) > 1 and (baskets := self.baskets):
-            counts, origin = item_counts(baskets.rows), Origin.of(baskets)
+        bonferroni = str(self.arguments.correction).lower() == "bonferroni" and self.arguments.tests is None
+        filters = () if bonferroni or self.format == "parquet" else ("antecedent", "with")
+        lists = list(self.given("consequent", *filters).values())
+        if len(lists) > 1 and self.baskets is not None:
+            counts, origin = item_counts(self.baskets.rows), Origin.of(self.baskets)
             lists.sort(key=lambda items: sum(counts[item] for item in origin.ids(items)))
         return next(iter(lists), None)
 
-    def _thresholded(self) -> bool:
-        return bool(self._given("min_support", "min_count")) or self._top is not None
-
-    def _mined(self, chosen_support: float | None = None, also_chosen: str = "") -> Itemsets:
-        keywords = self._given("min_support", "min_count", *SHAPE, *HOW, *MEANS)
-        keywords["containing"] = self._containing
-        if chosen_support:
-            say(f"Chose --min-support {chosen_support}{also_chosen}. A lower threshold finds more.")
-            keywords["min_support"] = chosen_support
-        if self.arguments.plot:
-            self.read_whole()
-        source, steps = self.baskets, self.arguments.trace and StringIO()
-        if source is None:
-            source, keywords = sources.named(self.arguments.files), keywords | self._given(*READING)
-        itemsets = mine(source, top=self._top, progress=self.progress, trace=steps, **keywords)
-        if self.baskets is None:
-            sources.announce(itemsets.origin.reading)
-        trace.show(steps, sys.stderr)
-        if self.arguments.plot:
-            trace.plot(self.arguments.plot, self.baskets, itemsets, keywords)
-        return itemsets
-
-    def read_whole(self) -> None:
-        """Read and keep the baskets, unless they are to be streamed."""
-        if self.saved is None and self.baskets is None and sources.budget(self.arguments) is None:
-            self.baskets = sources.read(self.arguments.files, self._given(*READING))
-
-    def _suggested(self, *, rules: bool) -> Thresholds:
-        self.read_whole()
-        if self.baskets is None and any(map(is_stream, self.arguments.files)):
-            raise OptionError("With --memory, a pipe cannot be read twice to choose a threshold. Give --min-support.")
-        sample = self.baskets
-        if sample is None:
-            with closing(sources.parts(self.arguments)) as parts:
-                sample = next(parts)
-        asked = self._given("enough", "min_confidence", "usual_confidence", "max_consequent", "workers", *SHAPE)
-        # The first part of a streamed input may lack the items asked about.
-        asked["containing"] = None if self.baskets is None else self._containing
-        if rules and self.baskets is not None:
-            asked |= {"consequent": self.arguments.consequent, "about": self._about_items()}
-        return suggest(sample, rules=rules, progress=self.progress, **asked)
-
-    def _rules_of(self, itemsets: Itemsets, confidence: float) -> Rules:
-        steps = self.arguments.trace and StringIO()
-        rules = itemsets.rules(confidence, progress=self.progress, trace=steps, **self._given(*SIDES, "finder", *MEANS))
-        trace.show(steps, sys.stderr)
-        return rules
+    def _suggested(self, *, rules: bool, **chosen: Any) -> Thresholds:
+        asked = self.given("enough", "min_confidence", "usual_confidence", "max_consequent", *SHAPE) | chosen
+        if (sample := self.baskets) is None:
+            sample, asked["containing"] = self.placement.first, None  # this part may lack the items asked about
+        else:
+            asked |= {"about": self._about_items(), **self.given("consequent")}
+        found = suggest(sample, rules=rules, progress=self.progress, **asked)
+        also = f" --min-confidence {found.min_confidence}" if rules and "min_confidence" not in asked else ""
+        say(f"Chose --min-support {found.min_support}{also}. A lower threshold finds more.")
+        return found
 
     def _about_items(self) -> dict[str, Any]:
-        return self._given(*ABOUT_ITEMS) | ({"item": item} if (item := self.arguments.with_item) else {})
+        return {"item" if name == "with" else name: items for name, items in self.given(*ABOUT_ITEMS, "with").items()}
 
     def _filtered(self, rules: Rules) -> Rules:
-        arguments, bounds, test = self.arguments, self._given(*BOUNDS), self._given(*TEST)
         if items := self._about_items():
             rules = rules.where(**items)
-        if arguments.evaluate:
+        if self.arguments.evaluate:
             self.progress("Evaluating", 0, 0)
-            rules = rules.evaluate(sources.read_other(arguments.evaluate, arguments, rules.origin.reading))
-        if bounds:
+            rules = rules.evaluate(self.read_other(self.arguments.evaluate, rules.origin.reading))
+        if bounds := self.given(*_BOUNDS):
             rules = rules.where(**bounds)
-        if arguments.significant:
-            rules = rules.significant(**test)
-        if arguments.productive:
-            rules = rules.productive(**self._given("alpha"))
-        return rules.non_redundant() if arguments.non_redundant else rules
-
-    def _refuse_for_saved(self, *names: str) -> None:
-        reading = () if self._given("evaluate", "carts") else READING
-        sources.refuse_for_saved(self.arguments, *names, "only", *HOW, "trace", "plot", *reading)
+        if self.arguments.significant:
+            rules = rules.significant(**self.given(*TEST))
+        if self.arguments.productive:
+            rules = rules.productive(**self.given("alpha"))
+        return rules.non_redundant() if self.arguments.non_redundant else rules

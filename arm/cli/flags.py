@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
@@ -10,7 +10,9 @@ from arm.keywords import ABOUT_THE_FILE, KEYWORDS, READING, Kind
 from arm.runtime.errors import OptionError, suggestion
 from arm.runtime.messages import Option, as_flag
 
-ITEMS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "ITEM"}
+TABLE = "table"
+SWITCH: dict[str, Any] = {"action": "store_true", "default": None}
+SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
 OTHER_READING = tuple(f"other_{name}" for name in ABOUT_THE_FILE)
 
 
@@ -46,37 +48,47 @@ def _near(unknown: str, known: Iterable[str]) -> list[str]:
     >>> _near("--support", ["--sort", "--min-support"]), _near("--min-price", ["--min-lift", "--min-cosine"])
     (['--min-support'], [])
     """
-    from difflib import SequenceMatcher
+    from difflib import get_close_matches
 
-    def bare(flag: str) -> str:
-        return re.sub(r"^--(m(in|ax)[-_]?)?", "", flag.lower())
-
-    def is_near(meant: str, typed: str = bare(unknown)) -> bool:
-        shortened = len(typed) > 2 and meant.startswith(typed)
-        misspelt = abs(len(typed) - len(meant)) < 2 and SequenceMatcher(None, typed, meant).ratio() >= 0.75
-        return shortened or misspelt or typed.startswith(f"{meant}-")
-
-    return [flag for flag in known if is_near(bare(flag)) or SequenceMatcher(None, unknown, flag).ratio() >= 0.9]
+    bare = {flag: re.sub(r"^--(m(in|ax)[-_]?)?", "", flag.lower()) for flag in (*known, unknown)}
+    typed = bare.pop(unknown)
+    misspelt = get_close_matches(typed, set(bare.values()), cutoff=0.75)
+    return [flag for flag, name in bare.items() if name in misspelt or (len(typed) > 2 and name.startswith(typed))]
 
 
 def add(group: argparse._ActionsContainer, *names: str, flag: str = "", **changes: Any) -> None:
     """Add the flags of some keywords. `flag` gives one another name, and `changes` overrule its settings."""
     kinds: dict[Kind, dict[str, Any]] = {
         "text": {},
-        "texts": {"nargs": "+", "action": "extend"},
+        "texts": SEVERAL,
         "number": {"type": share},
         "share": {"type": share},
         "positive": {"type": positive},
         "whole": {"type": whole},
-        "switch": {"action": "store_true", "default": None},
+        "switch": SWITCH,
         "yes or no": {"action": argparse.BooleanOptionalAction},
     }
     for name in names:
         kind, placeholder, meaning = KEYWORDS[name]
-        settings = (
-            kinds[kind] | {"help": meaning.replace("%", "%%")} | ({"metavar": placeholder} if placeholder else {})
-        )
-        group.add_argument(spelled(flag or name), **dict[str, Any](settings | changes))
+        words: dict[str, Any] = {"help": meaning.replace("%", "%%")} | ({"metavar": placeholder} if placeholder else {})
+        group.add_argument(spelled(flag or name), **kinds[kind] | words | changes)
+
+
+def add_bounds(group: argparse._ActionsContainer, names: Iterable[str], **meanings: str) -> None:
+    """Add bounds on measures. The help lists only the least amount, and those that are given a meaning."""
+    meanings["min_amount"] = KEYWORDS["min_amount"].meaning
+    for name in names:
+        group.add_argument(spelled(name), type=share, metavar="X", help=meanings.get(name, argparse.SUPPRESS))
+
+
+def add_output(parser: argparse.ArgumentParser, formats: Sequence[str], show: bool = True) -> argparse._ArgumentGroup:
+    """Add the flags that say where the result goes, and return their group."""
+    group = parser.add_argument_group("output (a table in a terminal; in a pipe, every row as CSV)")
+    group.add_argument("-o", "--output", metavar="FILE", help="write every row: .csv, .jsonl, .parquet or .xlsx")
+    group.add_argument("--format", choices=(*formats, TABLE), metavar="NAME", help=", ".join((*formats, TABLE)))
+    if show:
+        add(group, "n", flag="show", default=20, help="the rows of a table (default: 20)")
+    return group
 
 
 def add_reading(parser: argparse.ArgumentParser, *, other: bool = False) -> None:
@@ -91,12 +103,6 @@ def add_reading(parser: argparse.ArgumentParser, *, other: bool = False) -> None
 def given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     """Return those of the named keywords that the user gave."""
     return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
-
-
-def refuse_without(arguments: argparse.Namespace, names: Iterable[str], needed: str) -> None:
-    """Refuse any of these flags, which would do nothing without the one that is `needed`."""
-    for name in given(arguments, names):
-        raise OptionError(f"{spelled(name)} goes with {needed}. Add that, or leave it out.")
 
 
 def spelled(keyword: str) -> str:

@@ -1,5 +1,6 @@
 """Results as rich tables that fit the terminal."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from rich.table import Table
 
 from arm.cli.terminal import console
 from arm.display.names import shown
-from arm.display.preview import Column, spelled_columns
+from arm.display.preview import Column, column
 
 _LEAST_TEXT = 13  # a column of items wraps, but not to less than this
 _GAP = 2
@@ -21,16 +22,16 @@ def show(columns: dict[str, Any], caption: str = "", marks: Sequence[str] = ()) 
     letters = {mark: chr(ord("a") + number) for number, mark in enumerate(dict.fromkeys(filter(None, marks)))}
     if letters:
         columns = columns | {"note": [letters.get(mark, "") for mark in marks]}
-    spelled, room = spelled_columns(columns), screen.width + _GAP
+    spelled, room = list(map(column, columns, columns.values())), screen.width + _GAP
     left_out = _too_wide(spelled, room)
-    kept = [column for column in spelled if column[0] not in left_out]
+    kept = [each for each in spelled if each[0] not in left_out]
     # rich would make room by cropping numbers, so the text alone is narrowed here, as little as will do.
     most = next((most for most in range(room, _LEAST_TEXT, -1) if _extent(kept, most) <= room), _LEAST_TEXT)
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for column in kept:
-        justify: Any = "right" if column[2] else "left"
-        table.add_column("\n".join(_heading(column[0])), width=_width(column, most), justify=justify, overflow="fold")
+    for each in kept:
+        justify: Any = "right" if each[2] else "left"
+        table.add_column("\n".join(_heading(each[0])), width=_width(each, most), justify=justify, overflow="fold")
     cells = [[_packed(*cell, most) for cell in zip(columns[name], texts, strict=True)] for name, texts, _ in kept]
     for number, row in enumerate(zip(*cells, strict=True)):
         table.add_row(*row, style="dim" if letters and marks[number] else None)
@@ -46,8 +47,9 @@ def _packed(value: Any, text: str, width: int) -> str:
     """Break a long list between its items, since a break inside one reads as two."""
     if not isinstance(value, tuple) or cell_len(text) <= width:
         return text
-    lines = [shown(value[:1])]
-    for name in (shown([item]) for item in value[1:]):
+    first, *names = (_broken(shown([item]), width) for item in value)
+    lines = [first]
+    for name in names:
         if cell_len(f"{lines[-1]}, {name},") <= width:
             lines[-1] += f", {name}"
         else:
@@ -55,18 +57,23 @@ def _packed(value: Any, text: str, width: int) -> str:
     return ",\n".join(lines)
 
 
+def _broken(name: str, width: int) -> str:
+    """Break a long `column=value` between the two, and not within a word."""
+    return name if cell_len(name) < width else re.sub(r"(?<=\w)=(?=\S)", "=\n", name, count=1)
+
+
 def _heading(name: str) -> list[str]:
     return name.replace("other_confidence", "other_conf.").split("_")
 
 
-def _width(column: Column, most: int) -> int:
-    name, cells, numeric = column
+def _width(spelled: Column, most: int) -> int:
+    name, cells, numeric = spelled
     widest = max(map(cell_len, [*_heading(name), *cells]))
     return widest if numeric else min(widest, most)
 
 
 def _extent(columns: Sequence[Column], most: int) -> int:
-    return sum(_width(column, most) + _GAP for column in columns)
+    return sum(_width(each, most) + _GAP for each in columns)
 
 
 def _too_wide(columns: Sequence[Column], room: int) -> list[str]:
@@ -77,11 +84,6 @@ def _too_wide(columns: Sequence[Column], room: int) -> list[str]:
     dispensable = ["support", *measures[:4:-1], "count", *measures[4:1:-1]]
     left_out: list[str] = []
     for measure in dispensable:
-        if _extent([column for column in columns if column[0] not in left_out], _LEAST_TEXT) > room:
+        if _extent([each for each in columns if each[0] not in left_out], _LEAST_TEXT) > room:
             left_out += [measure, f"other_{measure}"]
     return [name for name in numbers if name in left_out]
-
-
-def extent(shown: int, total: int) -> str:
-    """Start a caption with how many rows a table shows, where that is not all."""
-    return f"{shown:,} of " if shown < total else ""

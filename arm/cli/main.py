@@ -53,5 +53,4 @@ def main(argv: Sequence[str] | None) -> int:
         hint = suggestion(name, COMMANDS)
         raise OptionError(f"There is no command {name!r}.{hint} Start with one of: {', '.join(COMMANDS)}.")
     module, _, function = COMMANDS[name][0].partition(":")
-    status: int = getattr(import_module(module), function)(rest)
-    return status
+    return getattr(import_module(module), function)(rest) or 0

@@ -25,10 +25,15 @@ def say(message: str) -> None:
         line if line.startswith(" ") or "pip install" in line else hanging("", line, sys.stderr)
         for line in map(visible, spelled(message, as_flag).split("\n"))
     ]
+    put("\n".join(lines) + "\n", "stderr")
+
+
+def put(text: str, stream: str) -> None:
+    """Print on "stdout" or "stderr". That no one reads a notice or a trace is no reason to leave a file unwritten."""
     try:
-        print(*lines, sep="\n", file=sys.stderr, flush=True)
-    except OSError:  # that no one reads the notices is no reason to leave a file unwritten
-        silence(sys.stderr)
+        print(text, end="", file=getattr(sys, stream), flush=True)
+    except OSError:
+        silence(getattr(sys, stream))
 
 
 def silence(stream: TextIO) -> None:

@@ -1,12 +1,13 @@
 """`--trace` and `--plot`: showing how a small job was worked out."""
 
 from collections.abc import Sequence
-from io import StringIO
-from typing import Any, TextIO
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
 
 from arm.api.itemsets import Itemsets
 from arm.cli.running import check_output
-from arm.cli.terminal import say, silence
+from arm.cli.terminal import put, say
 from arm.data.baskets import Baskets
 from arm.keywords import HOW, MEANS
 from arm.runtime.errors import OptionError
@@ -18,25 +19,24 @@ def add_flags(group: Any) -> None:
     group.add_argument("--plot", metavar="FILE", help="draw the lattice of a few items: .png or .svg")
 
 
-def show(steps: StringIO | None, stream: TextIO) -> None:
-    """Print a trace. That no one reads it to its end is no reason to leave a file unwritten."""
-    try:
-        if steps:
-            print(steps.getvalue(), end="", file=stream, flush=True)
-    except BrokenPipeError:
-        silence(stream)
+def printer(stream: str) -> Any:
+    """Return the `trace` that prints on "stdout" or "stderr"."""
+    return SimpleNamespace(write=partial(put, stream=stream))
 
 
-def check_plot(path: str, inputs: Sequence[str]) -> None:
+def check_plot(path: str | None, inputs: Sequence[str]) -> None:
     """Refuse, before any work is done, a picture that could not be written."""
-    from arm.report import lattice
+    if path is not None:
+        from arm.report import lattice
 
-    lattice.checked_format(path)
-    check_output(path, inputs)
+        lattice.checked_format(path)
+        check_output(path, inputs)
 
 
-def plot(path: str, baskets: Baskets | None, found: Itemsets, keywords: dict[str, Any]) -> None:
-    """Draw the lattice of the job that gave `found`, with the strategies that `keywords` name."""
+def plot(path: str | None, baskets: Baskets | None, found: Itemsets, keywords: dict[str, Any]) -> None:
+    """Given a path, draw the lattice of the job that gave `found`, with the strategies that `keywords` name."""
+    if path is None:
+        return
     from arm.report import lattice
 
     if baskets is None:

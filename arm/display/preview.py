@@ -1,19 +1,16 @@
-"""The first rows of a result, as text for `repr` and as HTML for a notebook."""
+"""Results for a person to read: numbers in words, aligned tables, and the preview of the first rows."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import Any
+from unicodedata import combining, east_asian_width
 
 from arm.data.baskets import Origin
 from arm.display.names import shown, visible
-from arm.tables import ItemsetTable
-
-ROWS = 10
-"""How many rows a preview holds."""
 
 Column = tuple[str, Sequence[str], bool]
 """A name, the cells, and whether they are numbers."""
 
+_ROWS = 10
 _WIDEST = 60
 _DECIMALS = {"expected": 1, "excess": 1, "ratio": 2, "amount": 2, "excess_amount": 2}
 
@@ -57,51 +54,69 @@ def with_items(origin: Origin) -> str:
     return f" with {' or '.join(names)}" if names else ""
 
 
-def of_itemsets(table: ItemsetTable, origin: Origin) -> tuple[str, dict[str, Any], int]:
-    """Return the arguments of `text` and `html` for itemsets. This needs only the standard library."""
-    first = table[:ROWS]
-    columns = {
-        "itemset": [tuple(origin.labels[item] for item in itemset) for itemset, _ in first],
-        "count": [count for _, count in first],
-        "support": [count / origin.total for _, count in first],
-    }
-    return headline(len(table), origin), columns, len(table)
+def column(name: str, values: Any) -> Column:
+    """Spell each value of a sequence or a NumPy array."""
+    listed = values.tolist() if hasattr(values, "tolist") else values
+    return name, [cell(x, _DECIMALS.get(name, 4)) for x in listed], all(isinstance(x, int | float) for x in listed)
 
 
-def text(title: str, columns: dict[str, Any], total: int) -> str:
-    """Lay out the first of `total` rows under a title. A column is a list or a NumPy array."""
+def aligned(columns: Sequence[Column]) -> list[str]:
+    """Return the lines of a table, with text at the left of its column and numbers at the right."""
     padded = []
-    for name, cells, numeric in spelled_columns(columns):
-        short = [each if len(each) <= _WIDEST else each[: _WIDEST - 3] + "..." for each in (name, *cells)]
-        width = max(map(len, short))
-        padded.append([each.rjust(width) if numeric else each.ljust(width) for each in short])
-    rows = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)] if total else []
-    return "\n".join(filter(None, [visible(title), *rows, _rest(columns, total)]))
+    for name, cells, numeric in columns:
+        widest = max(map(_width, [name, *cells]))
+        gaps = [(text, " " * (widest - _width(text))) for text in (name, *cells)]
+        padded += [[gap + text if numeric else text + gap for text, gap in gaps]] if widest else []
+    return ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
 
 
-def html(title: str, columns: dict[str, Any], total: int) -> str:
-    """Do as `text` does, in HTML."""
-    tagged = []
-    for name, cells, numeric in spelled_columns(columns):
-        style = f'style="text-align: {"right" if numeric else "left"}"'
-        tagged.append([f"<th {style}>{escape(name)}</th>", *(f"<td {style}>{escape(each)}</td>" for each in cells)])
-    head, *body = (f"<tr>{''.join(row)}</tr>" for row in zip(*tagged, strict=True))
-    # The classes keep a notebook from typesetting what stands between two dollar signs.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(visible(title))}</p>'
-        f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table><p>{_rest(columns, total)}</p></div>"
-    )
+def _width(text: str) -> int:
+    """Return the places that a text takes in a terminal."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text if not combining(c))
 
 
-def spelled_columns(columns: dict[str, Any]) -> list[Column]:
-    """Spell each value of each column."""
-    listed = {name: column if isinstance(column, list) else column.tolist() for name, column in columns.items()}
-    return [
-        (name, [cell(x, _DECIMALS.get(name, 4)) for x in values], all(isinstance(x, int | float) for x in values))
-        for name, values in listed.items()
-    ]
+class Previewed:
+    """Shows its caption and its first rows, as text for `repr` and as HTML in a notebook."""
+
+    @property
+    def caption(self) -> str:
+        """What the rows are, in words."""
+        raise NotImplementedError
+
+    def shown(self, rows: int | None = None) -> dict[str, Any]:
+        """Return the first rows, or all, as the columns that a person reads."""
+        raise NotImplementedError
+
+    def _preview(self) -> tuple[dict[str, Any], int]:
+        """Return the rows to show, and the number of rows in all."""
+        total = len(self)  # type: ignore[arg-type]
+        return self.shown(None if total <= 2 * _ROWS else _ROWS), total  # so that a top 20 shows whole
+
+    def _spelled(self) -> tuple[list[Column], str]:
+        rows, total = self._preview()
+        columns = [column(name, values) for name, values in rows.items()]
+        rest = total - len(columns[0][1])
+        return columns, f"... and {rest:,} more" if rest else ""
+
+    def __repr__(self) -> str:
+        columns, rest = self._spelled()
+        short = [(name, list(map(_shortened, cells)), numeric) for name, cells, numeric in columns if cells]
+        return "\n".join(filter(None, [visible(self.caption), *aligned(short), rest]))
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        (columns, rest), tagged = self._spelled(), []
+        for name, cells, numeric in columns:
+            style = f'style="text-align: {"right" if numeric else "left"}"'
+            tagged.append([f"<th {style}>{escape(name)}</th>", *(f"<td {style}>{escape(x)}</td>" for x in cells)])
+        head, *body = (f"<tr>{''.join(row)}</tr>" for row in zip(*tagged, strict=True))
+        # The classes keep a notebook from typesetting what stands between two dollar signs.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(visible(self.caption))}</p>'
+            f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table><p>{rest}</p></div>"
+        )
 
 
-def _rest(columns: dict[str, Any], total: int) -> str:
-    rest = total - len(next(iter(columns.values())))
-    return f"... and {rest:,} more" if rest else ""
+def _shortened(text: str) -> str:
+    return text if len(text) <= _WIDEST else text[: _WIDEST - 3] + "..."

@@ -1,13 +1,12 @@
 """A trace as text: the tables that one would fill in to work an algorithm out by hand."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
-from typing import TextIO
-from unicodedata import combining, east_asian_width
 
 from arm import events
 from arm.data.baskets import Label
 from arm.display.names import shown
+from arm.display.preview import aligned, column
 from arm.tables import Item, Itemset
 from arm.thresholds import passes
 
@@ -20,16 +19,14 @@ _LISTED_IN_FULL = 6  # the longest itemset whose untried rules are listed, as th
 class Steps:
     """A `Trace` that writes each event as it comes. `keys` name the baskets."""
 
-    def __init__(self, file: TextIO, labels: Sequence[Label], keys: Sequence[Hashable] = ()) -> None:
-        self.file = file
-        self.labels = labels
-        self.keys = keys
+    def __init__(self, write: Callable[[str], object], labels: Sequence[Label], keys: Sequence[Hashable] = ()) -> None:
+        self.write, self.labels, self.keys = write, labels, keys
         self.job = events.Started(0, 0)
 
     def __call__(self, event: events.Event) -> None:
         # Each kind of event is drawn by the method of its name.
         if lines := list(getattr(self, type(event).__name__.lower())(event)):
-            self.file.write("\n".join(lines) + "\n\n")
+            self.write("\n".join(lines) + "\n\n")
 
     def started(self, event: events.Started) -> Lines:
         if event != self.job:
@@ -65,9 +62,8 @@ class Steps:
                 (self._set(itemset), len(ids), self._verdict(len(ids)), shown(map(self._key, sorted(ids))))
                 for itemset, ids in event.ids.items()
             )
-            yield from _table(
-                (f"Extend {self._set(event.prefix)}" if event.prefix else "Item", "count", "", "id list"), rows
-            )
+            title = f"Extend {self._set(event.prefix)}" if event.prefix else "Item"
+            yield from _table((title, "count", "", "id list"), rows)
 
     def tree(self, event: events.Tree) -> Lines:
         header: dict[Item, list[int]] = {}
@@ -131,10 +127,8 @@ class Steps:
         rows = []
         for antecedent, consequent, n in zip(antecedents, consequents, alone, strict=True):
             verdict = "confident" if passes(together, n, event.min_confidence) else "too weak"
-            rule, share = (
-                f"{self._set(antecedent)} => {self._set(consequent)}",
-                f"{together:,}/{n:,} = {together / n:.1%}",
-            )
+            rule = f"{self._set(antecedent)} => {self._set(consequent)}"
+            share = f"{together:,}/{n:,} = {together / n:.1%}"
             rows.append((rule, share, verdict if consequent in tried else "pruned, as a smaller consequent failed"))
         yield from _table((f"Rules from {self._set(itemset)}", "confidence", ""), rows)
 
@@ -172,20 +166,5 @@ def _listed(title: str, members: Sequence[str]) -> str:
     return "\n".join(lines)
 
 
-def _table(heading: Sequence[str], rows: Iterable[Sequence[str | int]]) -> Lines:
-    """Align text to the left of its column, and numbers to the right."""
-    table = [heading, *rows]
-    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        cells = (
-            f"{cell:{width},}" if isinstance(cell, int) else cell + " " * (width - _width(cell))
-            for cell, width in zip(row, widths, strict=True)
-            if width
-        )
-        yield "  ".join(cells).rstrip()
-
-
-def _width(cell: str | int) -> int:
-    """Return the columns that a cell takes in a terminal."""
-    text = f"{cell:,}" if isinstance(cell, int) else cell
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text if not combining(c))
+def _table(heading: Sequence[str], rows: Iterable[Sequence[str | int]]) -> list[str]:
+    return aligned([column(name, values) for name, *values in zip(heading, *rows, strict=True)])

@@ -60,7 +60,9 @@ def _stored(path: str) -> Any:
     require("pyarrow", f"Reading {path}")
     from arm.saving import opener
 
-    if not (schema := opener.load(path, 1)[1].reading.schema):
+    with opener.opened(path) as saved:
+        schema = saved.origin.reading.schema
+    if not schema:
         raise OptionError(f"{path} was saved without a schema. Mine its input again, and save that.")
     return schema
 

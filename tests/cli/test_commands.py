@@ -133,6 +133,19 @@ def test_a_table_states_its_order_and_total_and_crops_no_number(run, shop):
     assert f"2 of {len(arm.mine(shop, min_count=30))} itemsets" in outcome.prose and "longest first" in outcome.prose
 
 
+def test_a_long_value_of_a_table_is_broken_after_its_column(run, tmp_path):
+    rows = ["Married-civ-spouse,Husband", "Never-married,Own-child"] * 20
+    (tmp_path / "people.csv").write_text("\n".join(["marital-status,relationship", *rows]))
+    table = run("rules", "people.csv", "--layout", "table", "--format", "table").out
+    assert "marital-status=" in table.split() and "Married-civ-spouse" in table.split()
+
+
+def test_a_contrast_without_groups_first_says_which_columns_there_are(run, tmp_path):
+    (tmp_path / "lines.csv").write_text("order,product,store\n1,tea,north\n1,jam,north\n2,tea,south\n")
+    summary, error = run("contrast", "lines.csv").err.splitlines()
+    assert "store" in summary and error.endswith("Give --group the column that names them.")
+
+
 def test_sorted_itemsets_stay_sorted_in_a_pipe(run, shop):
     counts = [int(row["count"]) for row in run("itemsets", "shop.csv", "--min-count", 9, "--sort", "count").rows]
     assert counts == sorted((count for _, count in arm.mine(shop, min_count=9)), reverse=True)
@@ -221,7 +234,6 @@ def test_compare_is_reached(run):
         ("rules shop.csv --sort other_lift", "--evaluate"),
         ("rules shop.csv --min-other-lift 1", "goes with --evaluate"),
         ("rules shop.csv --alpha 0.1", "goes with --significant"),
-        ("rules /dev/stdin --memory 1MB", "cannot be read twice"),
         ("rules shop.csv --show 0", "at least 1"),
         ("rules shop.csv -o shop.csv", "is the input"),
         ("rules . -o shop.csv", "is the input"),

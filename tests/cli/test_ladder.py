@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arm
-from arm.api.ladder import rungs, useful_confidence, useful_support
+from arm.api.suggest import rungs, useful_confidence, useful_support
 from arm.thresholds import least_count
 
 
 @given(st.integers(1, 10**9))
 def test_the_ladder_falls_from_every_basket_to_one(total):
-    counts = [rung.min_count for rung in rungs(total)]
+    counts = list(rungs(total))
     assert counts == sorted(set(counts), reverse=True) and (counts[0], counts[-1]) == (total, 1)
 
 

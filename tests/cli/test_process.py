@@ -59,6 +59,14 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
         assert b"pipe" not in process.stderr.read().lower() and process.wait(30) == 0
 
 
+def test_a_streamed_pipe_is_read_once_for_the_threshold_and_the_answer(run, shop, tmp_path):
+    words = ["--memory", "10kB", "--layout", "id-basket"]
+    piped = subprocess.run(
+        [*ARM, "itemsets", "-", *words], input=(tmp_path / "shop.csv").read_bytes(), capture_output=True
+    )
+    assert b"Chose" in piped.stderr and piped.stdout.decode() == run("itemsets", "shop.csv", *words).out
+
+
 @pytest.mark.skipif(not hasattr(os, "eventfd"), reason="needs Linux")
 def test_a_pipe_that_ends_as_on_windows_ends_quietly_too():
     """Writing less than eight bytes to an event counter fails with EINVAL, as writing to a closed pipe does there."""

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import arm
 from arm.data.baskets import Groups
 
+INVOICES = Path(__file__).parents[2] / "examples/invoices.csv"
 BASKETS = [["tea", "milk", "jam"], ["tea", "milk"], ["tea", "milk"], ["tea", "jam"], ["salt"]]
 baskets = st.lists(st.lists(st.sampled_from("abcdef"), min_size=1), min_size=1, max_size=12)
 
@@ -219,7 +220,7 @@ def test_rules_in_several_row_groups_load_whole(tmp_path):
 
 
 def test_rules_of_saved_closed_itemsets_still_allow_for_basket_size(reloaded, caplog):
-    noise = arm.datasets.shuffled(Path(__file__).parents[2] / "examples/invoices.csv")
+    noise = arm.datasets.shuffled(INVOICES)
     baskets = [[*basket, *["bag", "deposit"] * (row % 9 == 0)] for row, basket in enumerate(noise)]
     found = arm.mine(baskets, min_count=8, only="closed")
     assert frozenset(["bag"]) not in found.to_dict()
@@ -229,3 +230,27 @@ def test_rules_of_saved_closed_itemsets_still_allow_for_basket_size(reloaded, ca
         assert list(itemsets.rules(0.1).significant()) == list(rules.significant())
         assert list(reloaded(itemsets.rules(0.1)).productive()) == list(rules.productive())
     assert "cannot allow for size" not in caplog.text
+
+
+def test_over_a_million_saved_itemsets_still_allow_for_basket_size(reloaded, caplog):
+    noise = arm.datasets.shuffled(INVOICES)
+    found = arm.mine([*noise, *[[f"kit {part}" for part in range(20)]] * 8], min_count=8)
+    rules, loaded = (itemsets.rules(0.1, consequent="milk") for itemsets in (found, reloaded(found)))
+    assert len(found) > 2**20 and len(rules.significant(0.5)) < len(rules.significant(0.5, "bonferroni"))
+    assert list(loaded.significant(0.5)) == list(rules.significant(0.5))
+    assert loaded.worth_reading()[1:] == rules.worth_reading()[1:]
+    assert "cannot allow for size" not in caplog.text
+
+
+@pytest.mark.parametrize("only", [None, "closed"])
+def test_itemsets_of_streamed_baskets_give_the_same_verdicts_from_a_pickle(only):
+    found = arm.mine(INVOICES, min_count=15, only=only, memory="100kB")
+    rules, unpickled = (itemsets.rules(0.1) for itemsets in (found, pickle.loads(pickle.dumps(found))))
+    assert (
+        list(unpickled.significant()) == list(rules.significant()) != list(rules.significant(correction="bonferroni"))
+    )
+
+
+def test_ranked_itemsets_keep_their_order(reloaded):
+    ranked = arm.mine(BASKETS, 0.2).top(None, "length")
+    assert list(reloaded(ranked)) == list(ranked) and list(reloaded(ranked).rules()) == list(ranked.rules())

@@ -182,11 +182,11 @@ assert len(arm.load("out.parquet")) == 2 and "pandas" not in sys.modules"""
 
 
 def test_previews_show_the_first_rows_and_escape_names():
-    itemsets = arm.mine([["<b>\x1b", "a", "b", "c"]], 1)
+    itemsets = arm.mine([["<b>\x1b", "a", "b", "c", "d"]], 1)
     text, html = repr(itemsets), itemsets._repr_html_()
     assert text.splitlines()[:3] == [
-        "15 itemsets in 1 basket at support >= 1 (count 1)",
+        "31 itemsets in 1 basket at support >= 1 (count 1)",
         "itemset     count  support",
         r"<b>\x1b         1   1.0000",
     ]
-    assert text.endswith("... and 5 more") and "&lt;b&gt;" in html and "<b>" not in html
+    assert text.endswith("... and 21 more") and "&lt;b&gt;" in html and "<b>" not in html
