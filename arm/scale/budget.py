@@ -7,13 +7,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from arm.data.baskets import Baskets
-from arm.reading import unpacked_size
 from arm.runtime import engine
 from arm.runtime.dependencies import installed
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
 
-_SMALL_INPUT = 2_000_000
 _LEAST = 1_000
 _UNKNOWN_MACHINE = 4 * 2**30
 
@@ -62,20 +60,6 @@ def checked_memory(memory: Any) -> Budget:
     raise OptionError(
         f"{memory!r} is not a size of at least 1kB. Write it with a unit: ", Option("memory", "500MB"), "."
     )
-
-
-def streaming_budget(files: list[str], given: Budget | None, *, repeats: bool = False) -> Budget | None:
-    """Return the budget to mine an input in parts with, or None if it can be read whole.
-
-    An input of unknown size, such as a pipe, an object or rows with `repeats`, is read whole unless a budget is given.
-    """
-    if not files or (given and repeats) or not all(map(os.path.isfile, files)):
-        return given
-    size = sum(map(unpacked_size, files))
-    if given is None and size < _SMALL_INPUT:
-        return None
-    budget = given or Budget(available() // 2)
-    return None if size * (12 if engine.available() else 40) <= budget.total else budget
 
 
 def available(root: str = "/") -> int:

@@ -1,7 +1,6 @@
 """Any bytes give baskets or an arm.Error; the two loaders agree; chunks add up; a schema repeats a reading."""
 
 import contextlib
-import gzip
 import io
 import json
 import os
@@ -15,7 +14,6 @@ from hypothesis import strategies as st
 import arm
 from arm.reading import LAYOUTS, chunks
 from arm.runtime import engine
-from arm.scale.budget import Budget, streaming_budget
 
 EXAMPLES = int(os.environ.get("ARM_FUZZ_EXAMPLES", "150"))
 PIECES = [
@@ -247,12 +245,6 @@ def test_a_quoted_line_break_may_fall_between_two_blocks(mode):
         parts = list(chunks(io.StringIO(content), 200_000, layout="long"))
     assert sum(map(len, parts)) == 6000
     assert {label for part in parts for label in part.labels} == {f"tea\nfor {n}" for n in range(3)}
-
-
-def test_the_budget_goes_by_what_a_compressed_file_holds(tmp_path):
-    (path := tmp_path / "sales").write_bytes(gzip.compress(b"tea,jam\n" * 1_000_000))
-    budget = Budget(50_000_000)
-    assert streaming_budget([str(path)], budget) == budget
 
 
 @pytest.mark.parametrize("ending", ["success", "error", "abandoned"])

@@ -1,12 +1,12 @@
 """Reading a size, and finding the memory that is available."""
 
+import gzip
 from types import SimpleNamespace
 
 import pytest
 
 import arm
-from arm.scale import budget
-from arm.scale.budget import Budget, available, checked_memory, streaming_budget
+from arm.scale.budget import available, checked_memory
 
 MACHINE = {"proc/meminfo": "MemTotal: 16000000 kB\nMemAvailable: 8000000 kB\n"}
 
@@ -80,14 +80,13 @@ def test_a_system_without_proc_is_asked_through_psutil(tmp_path, monkeypatch):
     assert available(str(tmp_path)) == 123
 
 
-def test_the_default_follows_available_memory_and_is_not_looked_up_for_small_files(tmp_path, monkeypatch):
-    def default_for(size):
-        with open(tmp_path / "baskets.csv", "wb") as file:
-            file.truncate(size)
-        return streaming_budget([str(tmp_path / "baskets.csv")], None)
+def test_what_is_read_decides_whether_a_file_fits_and_not_its_size(tmp_path):
+    def stages(path):
+        seen = set()
+        arm.mine(path, 0.5, memory="2MB", progress=lambda stage, *_: seen.add(stage))
+        return seen
 
-    monkeypatch.setattr(budget, "available", lambda: 10**9)
-    assert default_for(10**8) == Budget(5 * 10**8)
-    assert default_for(10**7) is None
-    monkeypatch.delattr(budget, "available")
-    assert default_for(10**6) is None
+    (small := tmp_path / "small.gz").write_bytes(gzip.compress(b"tea,jam\n" * 100_000))
+    (large := tmp_path / "large.csv").write_text(f"{'tea' * 100},{'jam' * 100}\n" * 1000)
+    assert "Pass two" in stages(small)
+    assert "Partitioning" not in stages(large)
