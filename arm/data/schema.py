@@ -67,18 +67,18 @@ class Schema(NamedTuple):
     """Where a cell lists records, the rank of the field that names their items."""
     padding: str = ""
     """What fills short rows, such as NA."""
-    brackets: bool = False
-    """Whether the items of a row stand between brackets, as in {bread, milk}."""
+    trim: str = ""
+    """What to cut from each item: the "brackets" of {bread, milk}, or the "counts" of 2 x tea."""
+    yes: str = ""
+    """The word for yes in a one-hot table, where it is none of the usual ones. Any other word is then a no."""
     wares: tuple[str, ...] = ()
     """Items that would pass for a comment or a total at the start of a row."""
     merged: bool = False
     """Whether rows with one key are one basket."""
     worded: tuple[Any, ...] = ()
     """The columns of the key that hold words, among which NA is one, and not a missing value."""
-    fill_down: bool = False
-    """Whether a key stands only on the first row of its basket."""
     carried: tuple[Any, ...] = ()
-    """The columns of `where` that only a basket's first row fills, such as its status. They hold for all its rows."""
+    """The columns that only a basket's first row fills, such as its key or its status. They hold for all its rows."""
     refund: Any = None
     """The column of money in which a negative number marks a return."""
     constant: tuple[Any, ...] = ()
@@ -95,11 +95,6 @@ class Schema(NamedTuple):
     """The catalogue's column that lists the items."""
     product_name: str | None = None
     """The catalogue's column that names them, if that is another."""
-
-    @property
-    def looks_up(self) -> bool:
-        """Whether a row may take cells from one above it, so that the rows must be read in turn."""
-        return self.fill_down or bool(self.carried)
 
     def catalogued_as(self, other: "Schema") -> "Schema":
         """Return this schema with the catalogue and the levels of another."""

@@ -9,7 +9,6 @@ Last, `levels` applies a `catalogue` to the baskets, if one is given.
 """
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import Any
 
 from arm.data.baskets import Baskets
@@ -17,13 +16,14 @@ from arm.data.schema import Schema
 from arm.reading.cells import text
 from arm.reading.columns import Columns
 from arm.reading.formats.folders import paths
-from arm.reading.formats.opening import opened, unpacked_size
+from arm.reading.formats.opening import unpacked_size
 from arm.reading.given import LAYOUTS, given_schema
 from arm.reading.infer import first_rows
 from arm.reading.infer.planning import planned
 from arm.reading.infer.sample import Sample
-from arm.reading.sheet import Room, rows_of
-from arm.reading.stream import NothingLeft, Stream, in_memory
+from arm.reading.load.tables import rows_of
+from arm.reading.sheet import Room, Sheet
+from arm.reading.stream import NothingLeft, Stream, each_sheet, in_memory
 from arm.runtime.errors import ReadError
 
 __all__ = ["LAYOUTS", "NothingLeft", "chunks", "given_schema", "paths", "schema_of", "text_table", "unpacked_size"]
@@ -68,16 +68,13 @@ def text_table(source: Any, **keywords: Any) -> tuple[tuple[str, ...], list[list
     given, files = given_schema(keywords)._replace(header=True), paths(source)
     if len(files) > 1:
         raise ReadError(f"{files[0]} is one of {len(files)} files, where a single table is needed. Name one file.")
-    is_file = bool(files) or in_memory().is_file(source)
-    context = (
-        opened(files[0] if files else source, given, Room())
-        if is_file
-        else nullcontext(in_memory().sheets(source, given, Room()))
-    )
-    with context as sheets:
-        if not (sheet := next(sheets, None)) or not sheet.sample:
-            raise ReadError(f"{files[0] if files else 'The table'} is empty. Give a header and some rows.")
+
+    def read(sheet: Sheet) -> Iterator[tuple[tuple[str, ...], list[list[str]]]]:
         sample = Sample(sheet, given)
         plan = Schema(columns=sample.names.headings, skip=sample.skip, header=sheet.names is None, units=sample.units)
-        rows = [[*map(text, row), *[""] * (len(plan.columns) - len(row))] for row in rows_of(sheet, plan)]
-    return plan.columns, first_rows.data(list(filter(any, rows)), list(plan.columns))
+        rows = (list(map(text, row)) for row in rows_of(sheet, plan, range(len(plan.columns))))
+        yield plan.columns, first_rows.data(list(filter(any, rows)), list(plan.columns))
+
+    for headings, rows in each_sheet(source, given, Room(), read):
+        return headings, rows
+    raise ReadError(f"{files[0] if files else 'The table'} is empty. Give a header and some rows.")

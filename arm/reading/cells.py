@@ -10,6 +10,7 @@ from arm.runtime.errors import ReadError
 LISTS = (list, tuple, set, frozenset, dict)
 NULLS = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "NULL", "null", "\\N", "?"})
 """How programs spell a missing value. As a product's name, each is kept."""
+NULL_PATTERN = "|".join(sorted(map(re.escape, NULLS)))
 TIME_OF_DAY = r"[T ]*\d\d?:\d\d.*"
 
 _FLAGS = dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "verdadero"], True)
@@ -68,6 +69,19 @@ def normalised(name: str) -> str:
 def unbracketed(cell: str) -> str:
     """Return an item without the brackets and quotes of the list that it was cut from."""
     return cell.strip().strip("[]{}").strip().strip("'")
+
+
+def uncounted(cell: str) -> str:
+    """Return an item without the quantity that a list gives with it.
+
+    >>> [uncounted(cell) for cell in ("2 x tea", "2x tea", "tea x2", "tea=0.5", "xylophone")]
+    ['tea', 'tea', 'tea', 'tea', 'xylophone']
+    """
+    return re.sub(r"^\s*\d+ ?[x\u00d7] | [x\u00d7] ?\d+\s*$|=[\d.]+\s*$", "", cell, count=1)
+
+
+TRIMS = {"brackets": unbracketed, "counts": uncounted}
+"""What a schema's `trim` can cut from each item."""
 
 
 def key_text(value: Any) -> str:

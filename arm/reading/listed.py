@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
 from typing import Any
 
 from arm.reading.cells import NULLS, is_list, is_number, present, returned, text
@@ -9,10 +10,13 @@ from arm.reading.evidence import mostly
 from arm.reading.headings import BARE_NAME, LAST_RESORT, role
 from arm.reading.sheet import SPACES
 
-RETURNED = object()
-"""Stands in for an item whose quantity is zero or less."""
-NAMELESS = object()
-"""Stands in for the item of an order's line that names none."""
+
+class NoItem(Enum):
+    """Stands in for a line of an order that gives no item, and says why."""
+
+    RETURNED = "return"
+    NAMELESS = "blank name"
+
 
 Rank = tuple[int, ...]
 
@@ -73,7 +77,7 @@ def members(value: Any, mark: str, rank: Rank | None = None) -> Iterable[Any]:
     if not bracketed(cell):
         if cell.startswith(("['", "[u'", '["', "[{")):
             raise ValueError(cell)
-        return [] if cell in NULLS - {"NA"} else [_uncounted(piece) for piece in _split(value, mark)]
+        return [] if cell in NULLS and cell != "NA" else _split(value, mark)
     inside = cell.removeprefix("frozenset").removeprefix("set")[1:-1].strip("{} ")
     names = inside[1:-1].split("', '")
     if inside[:1] == inside[-1:] == "'" and inside.count("'") == 2 * len(names) and "\\" not in inside:
@@ -81,17 +85,11 @@ def members(value: Any, mark: str, rank: Rank | None = None) -> Iterable[Any]:
     if not inside.startswith(("'", "u'")) and '"' not in inside and ":" not in inside:
         return _split(inside, SPACES if "," not in inside and all(map(is_number, inside.split())) else ",")
     items = _typed(_literal(cell.replace("\xa0", " ")), rank)
-    return [item if item is RETURNED or item is NAMELESS or is_list(item) else text(item) for item in items]
+    return [item if isinstance(item, NoItem) or is_list(item) else text(item) for item in items]
 
 
 def _split(cell: str, mark: str) -> list[str]:
     return cell.split(None if mark == SPACES else mark)
-
-
-def _uncounted(piece: str) -> str:
-    """Strip a number and a multiplication sign from before a name, which is how web shops list an order."""
-    count, times, name = piece.partition("\N{MULTIPLICATION SIGN}")
-    return name if times and name.startswith(" ") and count.lstrip().isdigit() else piece
 
 
 def _literal(cell: str) -> Any:
@@ -141,11 +139,11 @@ def _named(line: Mapping[Any, Any], rank: Rank | None) -> Any:
     A line that lacks the field in which the others have their names has no item. Its id is no name.
     """
     if any(role(str(field)).kind == "quantity" and returned(value) for field, value in line.items()):
-        return RETURNED
+        return NoItem.RETURNED
     names = _names(line)
     if rank is None:
         return names[min(names)] if names else line
-    return names.get(rank, NAMELESS)
+    return names.get(rank, NoItem.NAMELESS)
 
 
 def _names(line: Mapping[Any, Any]) -> dict[Rank, Any]:

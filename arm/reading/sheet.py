@@ -1,16 +1,19 @@
 """What every format gives: a sheet, whose rows come in blocks."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib import import_module
 from itertools import islice
 from typing import Any, NamedTuple
 
 from arm.data.schema import Schema
-from arm.reading.cells import arrow_values
+from arm.runtime import engine
+from arm.runtime.dependencies import installed
 from arm.runtime.errors import ReadError
 from arm.runtime.messages import Option
-from arm.tables import Rows
 
 Row = Sequence[Any]
+Table = dict[Any, Any]
+"""Equally long columns by their places or names. Either all are lists, or none is."""
 Plan = Schema
 """A schema in which each column is its place in one sheet, counted from 0."""
 
@@ -21,7 +24,11 @@ WHOLE_LINES = "\n"
 """The separator of a file that has one cell on each line."""
 WEIGHT = "{weight}"
 """The column that holds the weights of an ARFF file's rows."""
+ITEMS = "items"
+"""The column of a table that lists each row's items: the cells of its tail, or the places of its ticks."""
 
+WORK_PER_BYTE = 0.1
+_LEAST_FOR_ARROW = 1 << 14
 _BLOCK_SIZE = 1 << 23
 _ALWAYS_HELD = 100_000_000
 
@@ -36,6 +43,11 @@ class Room(NamedTuple):
         """The bytes of input to parse at a time."""
         return _BLOCK_SIZE if self.budget is None else max(1 << 12, min(_BLOCK_SIZE, self.budget // 64))
 
+    @property
+    def tight(self) -> bool:
+        """Whether there is room for only one block at a time."""
+        return self.block < _BLOCK_SIZE
+
     def check(self, name: str, needed: int) -> None:
         """Refuse an input that cannot be read in parts, once it is known to need more bytes than there are."""
         if self.budget is not None and needed > max(self.budget, _ALWAYS_HELD):
@@ -47,31 +59,6 @@ class Room(NamedTuple):
             )
 
 
-class Unparsed(NamedTuple):
-    """A block that either loader can take."""
-
-    size: int
-    """Its bytes."""
-    rows: Callable[[], Iterable[Row]]
-    """Gives its rows, by the standard library."""
-    arrow: Callable[[], Any]
-    """Gives an Arrow table whose columns are named by their places, or an Arrow array with a list of cells for each
-    row, or None where Arrow might read the block otherwise than `rows` does."""
-
-
-class Coded(NamedTuple):
-    """Baskets that need no loader, as the arguments of `arm.data.encoding.from_rows`, and their keys if any."""
-
-    rows: Rows
-    values: Sequence[Any]
-    keys: Any = None
-
-    @classmethod
-    def of(cls, offsets: Any, codes: Any, values: Sequence[Any]) -> "Coded":
-        """Take the arguments of `arm.data.encoding.from_codes`."""
-        return cls(Rows(offsets, codes), values)
-
-
 class Sheet(NamedTuple):
     """One table of the input, whatever its format."""
 
@@ -80,15 +67,17 @@ class Sheet(NamedTuple):
     format: str
     sample: Sequence[Row]
     """Its first rows."""
-    blocks: Callable[[Plan], Iterable[Any]]
-    """Gives the rows below the header, a block at a time: a list of rows, `Unparsed`, `Coded` or an Arrow table."""
+    blocks: Callable[[Plan, Sequence[int]], Iterable[Any]]
+    """Gives the rows below the header, with at least the columns in these places, a block at a time.
+
+    A block is an iterable of rows, an Arrow array of rows, a `Table`, or an Arrow table whose columns are named by
+    their places. It may also be a function that gives one of those, so that the parsing is left to another thread.
+    """
     names: Sequence[Any] | None = None
     """The headings, where the format keeps them apart from the rows."""
     layout: str | None = None
     """The layout, where the format implies one."""
     sep: str | None = None
-    fixed: bool = True
-    """Whether the sample shows all the columns. Where the fields of records are the items, it does not."""
     partitions: int = 0
     """How many of the last columns come from the names of the file's folders."""
 
@@ -98,7 +87,7 @@ def sheet_of(name: str, form: str, rows: Iterable[Row], **known: Any) -> Sheet:
     rest = iter(rows)
     sample = list(islice(rest, SAMPLE_ROWS))
 
-    def blocks(plan: Plan) -> Iterator[list[Row]]:
+    def blocks(plan: Plan, _: Sequence[int]) -> Iterator[list[Row]]:
         yield sample[above(plan) :]
         while block := list(islice(rest, SAMPLE_ROWS)):
             yield block
@@ -112,22 +101,18 @@ def above(plan: Plan) -> int:
 
 
 def used(plan: Plan) -> list[int]:
-    """Return the columns that a loader needs of a table."""
+    """Return the columns that a plan makes use of."""
     single = [column for column in (plan.code, plan.quantity, plan.refund, plan.repeat) if type(column) is int]
     tail = () if plan.tail is None else range(plan.tail, len(plan.columns))
     return sorted({*plan.basket, *plan.item, *plan.constant, *dict(plan.types), *tail, *single})
 
 
-def rows_of(sheet: Sheet, plan: Plan) -> Iterator[Row]:
-    """Yield the rows below a sheet's header, with all their columns."""
-    everything = tuple(range(len(plan.columns)))
-    for block in sheet.blocks(plan._replace(layout="table", item=everything)):
-        if isinstance(block, list | Unparsed):
-            yield from block if isinstance(block, list) else block.rows()
-        else:
-            yield from zip(*map(arrow_values, block.columns), strict=True)
-
-
 def only_items(plan: Plan) -> bool:
     """Tell whether nothing is wanted of a sheet but its items and their keys."""
     return not plan.types and {plan.where, plan.amount, plan.group, plan.repeat} == {None}
+
+
+def by_columns(size: float) -> bool:
+    """Tell whether this many bytes are for the columnar loader. If so, import it before any other thread does."""
+    worth = engine.mode() == "compiled" or (size >= _LEAST_FOR_ARROW and not engine.spend(WORK_PER_BYTE * size))
+    return worth and engine.mode() != "plain" and installed("pyarrow") and bool(import_module("pyarrow.compute"))

@@ -1,9 +1,8 @@
 """The way from a source to baskets: sheets, a plan for each, pieces, and chunks. `arm.read` asks for one chunk."""
 
 import os
-from array import array
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, nullcontext
 from importlib import import_module
 from itertools import chain, islice
 from typing import Any
@@ -17,20 +16,43 @@ from arm.reading.formats.opening import opened
 from arm.reading.infer.planning import planned, planned_like
 from arm.reading.load.account import Account
 from arm.reading.load.assembly import Assembly
-from arm.reading.load.labels import Books
+from arm.reading.load.labels import Book
 from arm.reading.load.loader import Loaded, Loader
-from arm.reading.load.pieces import FILE, ROW, Piece, columnar_allowed, toolkit
-from arm.reading.sheet import Coded, Plan, Room, Sheet, Unparsed, rows_of
+from arm.reading.load.tables import FILE, ROW, length, piece_kit, rows_of
+from arm.reading.sheet import WORK_PER_BYTE, Plan, Room, Sheet, Table
 from arm.runtime import engine
 from arm.runtime.errors import ReadError
 from arm.runtime.threads import ahead, cores
 
-_LEAST_FOR_ARROW = 1 << 14
-_WORK_PER_BYTE = 0.1
-
 
 class NothingLeft(ReadError):
     """All the rows of an input have been left out."""
+
+
+def each_sheet(
+    source: Any, given: Schema, room: Room, read: Callable[[Sheet], Iterable[Any]]
+) -> Generator[Any, None, None]:
+    """Yield all that `read` gives for each sheet of any source, while its file is open. Empty sheets are skipped."""
+    files = paths(source)
+    # Without this, the first megabytes of a large file would be read plainly.
+    engine.foresee(WORK_PER_BYTE * sum(map(os.path.getsize, filter(os.path.isfile, files))))
+    top = os.path.commonpath(map(os.path.abspath, files)) if len(files) > 1 else None
+    for each in files or [source]:
+        folder = os.path.relpath(os.path.dirname(each) or ".", top).replace(os.sep, "/") if top else ""
+        is_file = files or in_memory().is_file(source)
+        with (
+            opened(each, given, room, folder)
+            if is_file
+            else nullcontext(in_memory().sheets(each, given, room)) as sheets
+        ):
+            for sheet in sheets:
+                if sheet.sample and (sheet.names is None or sheet.names):
+                    yield from read(sheet)
+
+
+def in_memory() -> Any:
+    """Return the module for objects, which reading a file need not import."""
+    return import_module("arm.reading.formats.in_memory")
 
 
 class Stream:
@@ -41,122 +63,79 @@ class Stream:
 
     def __init__(self, source: Any, given: Schema, budget: int | None = None, like: Schema | None = None) -> None:
         self.source, self.given, self.like, self.room = source, given, like, Room(budget)
-        self.books = Books(given)
-        self.account = Account(budget)
-        self.assembly = Assembly(self.books, self.account, budget)
-        self.files = paths(source)
+        self.files, self.book, self._stack = paths(source), Book(given), ExitStack()
+        self.account = Account(self._stack, budget)
+        self.assembly = Assembly(self.book, self.account, self._stack, budget)
         self.in_memory = not self.files and not in_memory().is_file(source)
-        self._rows, self._stack, self._columnar = 0, ExitStack(), False
+        self._rows = 0
 
     def chunks(self) -> Iterator[Baskets]:
         """Yield the baskets. There is always a last chunk, and it carries the account of the whole reading."""
         if self.in_memory and (found := in_memory().ready(self.source, self.given)):
             yield self._at_once(*found)
             return
-        with self._stack as stack:
-            items = False
-            for chunk, last in self.assembly.chunks(stack.enter_context(closing(self._pieces()))):
-                items |= bool(chunk.labels)
+        with self._stack, closing(each_sheet(self.source, self.given, self.room, self._pieces)) as pieces:
+            for chunk, last in self.assembly.chunks(pieces):
                 if last:
-                    self._finish(chunk, items=items)
+                    self._finish(chunk)
                 yield chunk
                 del chunk
 
-    def _finish(self, last: Baskets, *, items: bool) -> None:
-        account, book = self.account, self.books.items
-        if not items and not (self.in_memory and (last or not account.left_out.total())):
-            name = next(iter(account.sources or self.files), "The input")
-            name = "Standard input" if name == "-" else name
-            if account.baskets or account.left_out.total():
-                lacking = "items" if account.baskets and last else "baskets"
-                quotes_text = "'" in (self.given.where or "")
-                advice = "Text is compared in its exact case" if quotes_text else "Check the columns and the options"
-                raise NothingLeft(f"{name} has no {lacking} left. {account.summary()} {advice}.")
-            raise ReadError(f"{name} has no baskets. Give a file with a row of items for each basket.")
-        labels = last.labels if self.room.budget is None else book.labels
-        last.reading = account.reading(book.notices(labels), quiet=self.given.layout == "arma")
-
-    def _at_once(self, coded: Coded, form: str, layout: str) -> Baskets:
-        book, given = self.books.items, self.given
-        baskets = from_rows(coded.rows, book.relabelled(coded.values))
+    def _at_once(self, coded: Any, form: str, layout: str) -> Baskets:
+        book, given = self.book, self.given
+        baskets = from_rows(coded.rows, book.labels(coded.values))
         baskets.keys = baskets.keys if coded.keys is None else coded.keys
         dropped = f"; left out {', '.join(given.drop)}" if given.drop else ""
         summary = f"Read {form}{', one-hot layout' * (layout == 'one-hot')}{dropped}."
         baskets.reading = Reading(summary, tuple(book.notices(baskets.labels)), given._replace(layout=layout))
         return baskets
 
-    def _pieces(self) -> Generator[Piece, None, None]:
-        if self.in_memory:
-            for sheet in in_memory().sheets(self.source, self.given, self.room):
-                yield from self._loaded(sheet)
-            return
-        sizes = map(os.path.getsize, filter(os.path.isfile, self.files))
-        engine.foresee(_WORK_PER_BYTE * sum(sizes))  # or the first megabytes of a large file would be read plainly
-        top = os.path.commonpath(map(os.path.abspath, self.files)) if len(self.files) > 1 else None
-        for file in self.files or [self.source]:
-            folder = os.path.relpath(os.path.dirname(file) or ".", top).replace(os.sep, "/") if top else ""
-            with opened(file, self.given, self.room, folder) as sheets:
-                for sheet in sheets:
-                    yield from self._loaded(sheet)
+    def _finish(self, last: Baskets) -> None:
+        account, book = self.account, self.book
+        if not account.items and not (self.in_memory and (last or not account.left_out.total())):
+            name = next(iter(account.sources or self.files), "The input")
+            name = "Standard input" if name == "-" else name
+            if account.baskets or account.left_out.total():
+                quotes_text = "'" in (self.given.where or "")
+                advice = "Text is compared in its exact case" if quotes_text else "Check the columns and the options"
+                raise NothingLeft(f"{name} has no {'items' if last else 'baskets'} left. {account.summary()} {advice}.")
+            raise ReadError(f"{name} has no baskets. Give a file with a row of items for each basket.")
+        labels = last.labels if len(last) == account.baskets else book.labels(book.seen)
+        last.reading = account.reading(book.notices(labels), quiet=self.given.layout == "arma")
 
-    def _values(self, plan: Plan, column: int) -> Iterator[str]:
-        """Read a column of the first file once more, if it is a file that can be."""
-        for file in filter(os.path.isfile, self.files[:1]):
-            with opened(file, self.given, self.room) as sheets:
-                rows = chain.from_iterable(rows_of(sheet, plan) for sheet in sheets)
-                yield from (text(row[column]) for row in rows if column < len(row))
-
-    def _by_columns(self, block: Any) -> bool:
-        """Tell whether a block is for the columnar loader."""
-        worth = not isinstance(block, list | Coded)
-        if isinstance(block, Unparsed):
-            large = block.size >= _LEAST_FOR_ARROW or engine.mode() == "compiled"
-            worth = large and not engine.spend(_WORK_PER_BYTE * block.size)
-        if worth and columnar_allowed() and not self._columnar:
-            self._columnar = True
-            self._stack.enter_context(toolkit(True).system_memory())
-        return worth and self._columnar
-
-    def _blocks(self, sheet: Sheet, plan: Plan) -> Iterator[Loaded]:
-        """Load the blocks of a sheet. A small file is one block, and starts no thread."""
-        load, tasks = (
-            Loader(sheet, plan, self.books).load,
-            ((each, self._by_columns(each)) for each in sheet.blocks(plan)),
-        )
-        yield from chain.from_iterable(map(load, islice(tasks, 1)))
-        if second := list(islice(tasks, 1)):
-            roomy = self.room.block == Room().block  # a small budget has no room for several blocks
-            threads = cores() if roomy and columnar_allowed() and not plan.looks_up else 1
-            yield from chain.from_iterable(ahead(load, chain(second, tasks), threads))
-
-    def _loaded(self, sheet: Sheet) -> Iterator[Piece]:
-        if not sheet.sample or (sheet.names is not None and not sheet.names):
-            return
+    def _planned(self, sheet: Sheet) -> Plan:
         account = self.account
         if account.sources:
-            plan = planned_like(sheet, self.given, account.schema, account.sources[0], self._values)
-        else:
-            plan, account.notices = planned(sheet, self.given, self.like, self._values)
-            cells = ([row[column] for row in sheet.sample[-20:] if column < len(row)] for column in plan.basket)
-            self.assembly.whole_keys = tuple(
-                any(isinstance(cell, int | float) and cell == cell for cell in each) for each in cells
-            )
+            return planned_like(sheet, self.given, account.schema, account.sources[0], self._values)
+        plan, account.notices = planned(sheet, self.given, self.like, self._values)
+        cells = ([row[place] for row in sheet.sample[-20:] if place < len(row)] for place in plan.basket)
+        self.assembly.whole_keys = tuple(any(isinstance(x, int | float) and x == x for x in each) for each in cells)
+        return plan
+
+    def _values(self, plan: Plan, place: int) -> Iterator[str]:
+        """Read a column of the first file once more, if it is a file that can be."""
+        for file in filter(os.path.isfile, self.files[:1]):
+            rows = each_sheet(file, self.given, self.room, lambda sheet: rows_of(sheet, plan, [place]))
+            yield from (text(cell) for (cell,) in rows)
+
+    def _pieces(self, sheet: Sheet) -> Iterator[Table]:
+        account, plan = self.account, self._planned(sheet)
         account.begin(sheet, plan)
-        for piece, rows, left_out in self._blocks(sheet, plan):
+        for piece, rows, left_out in self._loaded(Loader(sheet, plan, self.book, self.assembly.groups)):
             account.left_out.update(left_out)
-            if ROW in piece.marks:
-                piece.marks[ROW] += self._rows
+            if ROW in piece:
+                piece[ROW] += self._rows
             self._rows += rows
-            if plan.code is not None:
-                self.books.names.counts.update(toolkit(hasattr(piece.codes, "dtype")).tally(piece.codes))
             if plan.merged and len(self.files) > 1:
-                piece.marks[FILE] = array("i", [len(account.sources)]) * len(piece.sizes)
+                piece[FILE] = piece_kit(piece).same(len(account.sources), length(piece))
             if plan.distinct:
                 account.watch(piece)
             yield piece
         account.end(sheet)
 
-
-def in_memory() -> Any:
-    """Return the module for objects, which reading a file need not import."""
-    return import_module("arm.reading.formats.in_memory")
+    def _loaded(self, loader: Loader) -> Iterator[Loaded]:
+        """Load the blocks of a sheet. One block alone starts no thread."""
+        blocks = iter(loader.blocks())
+        first = list(islice(blocks, 2))
+        threads = 1 if len(first) < 2 or self.room.tight or loader.plan.carried else cores()
+        return chain.from_iterable(ahead(loader.load, chain(first, blocks), threads))

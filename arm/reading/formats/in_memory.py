@@ -11,12 +11,14 @@ from arm.data.encoding import codes_of_lists, rows_of_matrix, rows_of_plain_list
 from arm.data.schema import Schema
 from arm.reading.cells import missing, not_an_item, padding
 from arm.reading.formats import matrices, typed_tables
+from arm.reading.formats.matrices import Coded
 from arm.reading.formats.records import basket_of, collection, is_heading
 from arm.reading.questions import question
-from arm.reading.sheet import Coded, Room, Sheet, only_items, sheet_of
+from arm.reading.sheet import Room, Sheet, only_items, sheet_of
 from arm.runtime.errors import ReadError
 from arm.runtime.messages import Option
 from arm.runtime.notices import notify
+from arm.tables import Rows
 
 _LIBRARIES = ("pandas", "polars", "pyarrow", "numpy", "scipy")
 
@@ -65,9 +67,10 @@ def _lists(source: Sequence[Any]) -> Coded | None:
     if not set(map(type, source)) <= {list, tuple, set, frozenset}:
         return None
     try:
-        return Coded.of(*codes_of_lists(source))
+        offsets, codes, values = codes_of_lists(source)
     except TypeError:
         raise not_an_item("In the lists", chain.from_iterable(source)) from None
+    return Coded(Rows(offsets, codes), values)
 
 
 def sheets(source: Any, given: Schema, room: Room) -> Iterator[Sheet]:

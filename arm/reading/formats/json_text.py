@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 from arm.reading.cells import is_list
-from arm.reading.formats.records import collection, flat
-from arm.reading.formats.text_blocks import count, whole
-from arm.reading.sheet import SAMPLE_ROWS, Plan, Room, Row, Sheet, Unparsed, used
+from arm.reading.formats.records import collection, flat, has_fixed_fields
+from arm.reading.formats.text_blocks import arrow_text, count, whole
+from arm.reading.sheet import SAMPLE_ROWS, Plan, Room, Row, Sheet, by_columns
 from arm.runtime.errors import ReadError
 from arm.writing.objects import uncollected
 
@@ -59,58 +59,26 @@ def _lines(name: str, head: bytes, others: Iterator[bytes], room: Room) -> Sheet
     blocks = _numbered(chain([head], others))
     first = list(islice(_values(name, head, 1), SAMPLE_ROWS))
     sheet = collection(name, "JSON Lines", first, room)
-    lists = sheet.layout == "basket"
-    if not lists and not (sheet.fixed and sheet.names and isinstance(first[0], dict)):
+    lists, names = sheet.layout == "basket", sheet.names or ()
+    if not lists and not (isinstance(first[0], dict) and has_fixed_fields(names)):
         return collection(name, "JSON Lines", chain.from_iterable(_values(name, *each) for each in blocks), room)
 
     def rows(block: bytes, line: int) -> Iterator[Row]:
         for value in _values(name, block, line):
             if lists and type(value) is not list:
-                raise ReadError(
-                    f"{name} mixes lists with {value!r:.60}. Make every line a list, or every one a record."
-                )
-            yield value if lists else list(map(flat(name, value).get, sheet.names or ()))
+                raise ReadError(f"{name} mixes lists with {value!r:.60}. Make every line a list, or each a record.")
+            yield value if lists else list(map(flat(name, value).get, names))
 
-    def unparsed(plan: Plan) -> Iterator[Unparsed]:
-        columns = (
-            {"0": sheet.sample} if lists else {(sheet.names or ())[c]: [r[c] for r in sheet.sample] for c in used(plan)}
-        )
-        types = {field: _type(cells) for field, cells in columns.items()}
-        if not lists and not types.keys() <= set(chain.from_iterable(first)):  # some are fields of inner records
-            types = {"": None}
+    def parsed(_: Plan, places: Sequence[int]) -> Iterator[Any]:
+        # The fields of inner records have no cells here, and so no type.
+        cells = {"": first} if lists else {names[at]: [each.get(names[at]) for each in first] for at in places}
         for block, line in blocks:
-            yield Unparsed(
-                len(block), partial(rows, block, line), partial(_arrow, block, types, None if lists else plan)
+            types = (
+                {field: arrow_text().type_of(each) for field, each in cells.items()} if by_columns(len(block)) else {}
             )
+            if types and None not in types.values():
+                yield partial(arrow_text().of_json_lines, block, types, places, rows(block, line))
+            else:
+                yield rows(block, line)
 
-    return sheet._replace(blocks=unparsed)
-
-
-def _type(cells: Any) -> Any:
-    """Return str, int or float, or a list of one of them, or None where the cells are not all of one such type."""
-    kinds = set(map(type, cells)) - {type(None)}
-    if kinds == {list}:
-        inner = _type(list(chain.from_iterable(filter(None, cells))))
-        return [inner] if inner in (str, int) else None
-    return float if kinds == {int, float} else kinds.pop() if kinds in ({str}, {int}, {float}) else None
-
-
-def _arrow(block: bytes, types: dict[str, Any], plan: Plan | None) -> Any:
-    import pyarrow as pa
-    from pyarrow import json as arrow_json
-
-    if None in types.values():
-        return None
-    known = {str: pa.string(), int: pa.int64(), float: pa.float64()}
-    schema = pa.schema({n: pa.list_(known[t[0]]) if isinstance(t, list) else known[t] for n, t in types.items()})
-    if plan is None:  # Arrow reads only records
-        block = b'{"0":' + block.strip().replace(b"\n", b'}\n{"0":') + b"}"
-    try:
-        table = arrow_json.read_json(
-            pa.py_buffer(block),
-            arrow_json.ReadOptions(use_threads=False, block_size=len(block) + 1),
-            arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
-        )
-    except pa.ArrowInvalid:
-        return None
-    return table.column(0).combine_chunks() if plan is None else table.rename_columns(list(map(str, used(plan))))
+    return sheet._replace(blocks=parsed)

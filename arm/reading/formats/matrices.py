@@ -1,11 +1,19 @@
 """One-hot matrices from NumPy, SciPy and pandas, encoded whole. With `counts`, any number above zero is a yes."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from arm.data.encoding import rows_of_matrix
 from arm.reading import cells
-from arm.reading.sheet import Coded
+from arm.tables import Rows
+
+
+class Coded(NamedTuple):
+    """Baskets that need no loader, as the arguments of `arm.data.encoding.from_rows`, and their keys if any."""
+
+    rows: Rows
+    values: Sequence[Any]
+    keys: Any = None
 
 
 def flags(matrix: Any, *, counts: bool) -> Any:
@@ -30,7 +38,7 @@ def flags(matrix: Any, *, counts: bool) -> Any:
 def of_sparse(matrix: Any, names: Sequence[Any]) -> Coded:
     """Encode a SciPy matrix."""
     present = (matrix.tocsr() > 0).tocsr()
-    return Coded.of(present.indptr.astype("int64"), present.indices.astype("int32", copy=False), names)
+    return Coded(Rows(present.indptr.astype("int64"), present.indices.astype("int32", copy=False)), names)
 
 
 def of_frame(frame: Any, *, counts: bool) -> Coded | None:

@@ -1,6 +1,6 @@
 """Streams of rows or of records, which is what JSON, JSON Lines and Python's own collections hold."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
@@ -99,16 +99,20 @@ def flat(name: str, record: Any) -> Mapping[Any, Any]:
     return lifted
 
 
+def has_fixed_fields(fields: Collection[Any]) -> bool:
+    """Tell whether some field holds the items. If none does, the fields may be items, and any record can add one."""
+    return len(fields) < 200 and any(role(str(field)).kind == "item" for field in fields)
+
+
 def _records(name: str, form: str, first: list[Any], rest: Iterator[Any], room: Room) -> Sheet:
     sample = [flat(name, record) for record in first]
     later = (flat(name, record) for record in rest)
     fields = dict.fromkeys(chain.from_iterable(sample))
-    if any(role(str(field)).kind == "item" for field in islice(fields, 200)) and len(fields) < 200:
+    if has_fixed_fields(fields):
         return sheet_of(name, form, (list(map(r.get, fields)) for r in chain(sample, later)), names=list(fields))
-    # The fields may be the items, and then any record can bring a new one.
     held = 0
     for record in later:
         sample.append(record)
         room.check(name, held := held + _BYTES_PER_FIELD * len(record))
     fields = dict.fromkeys(chain.from_iterable(sample))
-    return sheet_of(name, form, (list(map(record.get, fields)) for record in sample), names=list(fields), fixed=False)
+    return sheet_of(name, form, (list(map(record.get, fields)) for record in sample), names=list(fields))

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 from typing import Any
 
-from arm.data.encoding import codes_of_lists
 from arm.reading.cells import is_flag, present
 from arm.reading.formats.delimited import refuse_other_spmf
-from arm.reading.sheet import SAMPLE_ROWS, WEIGHT, Coded, Plan, Sheet, only_items, sheet_of
+from arm.reading.sheet import ITEMS, SAMPLE_ROWS, WEIGHT, Plan, Sheet, Table, only_items, sheet_of
 from arm.runtime.errors import ReadError
 
 _VALUE = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -54,10 +53,10 @@ def _arff(name: str, lines: Iterator[str]) -> Sheet:
     first = list(islice(lines, SAMPLE_ROWS))
     table.weighted = any(line[-1] == "}" and re.search(_WEIGHT, line) for line in first)
 
-    def blocks(plan: Plan) -> Iterator[Any]:
-        rest = chain(first, lines)
+    def blocks(plan: Plan, _: Any) -> Iterator[Any]:
+        rest, only_ticks = chain(first, lines), plan.layout == "one-hot" and not plan.basket and only_items(plan)
         while block := list(islice(rest, SAMPLE_ROWS)):
-            yield table.coded(block, plan) or list(map(table.row, block))
+            yield (only_ticks and table.ticks(block)) or list(map(table.row, block))
 
     names = table.names + [WEIGHT] * table.weighted
     one_hot = all(all(map(is_flag, domain)) for domain in table.domains)
@@ -101,19 +100,16 @@ class _Arff:
             )
         return list(map(_unquoted, row)) if "'" in line or '"' in line else row
 
-    def coded(self, lines: list[str], plan: Plan) -> Coded | None:
-        """Encode sparse rows of flags without filling them in, or return None for any others."""
-        sparse = all(line[0] == "{" and line.count("{") == 1 for line in lines)
-        if not sparse or plan.layout != "one-hot" or plan.basket or not only_items(plan):
+    def ticks(self, lines: list[str]) -> Table | None:
+        """List the ticked columns of sparse rows without filling them in, or return None for any other rows."""
+        if any(map(present, set(self.defaults))) or not all(line[0] == "{" and line.count("{") == 1 for line in lines):
             return None
-        if any(map(present, set(self.defaults))):
+        rows = list(map(_entries, lines))
+        entries = {entry: self._entry(entry) for entry in set(chain.from_iterable(rows))}
+        if any(present(value) is None for _, value in entries.values()):
             return None
-        coded = Coded.of(*codes_of_lists(list(map(_entries, lines))))
-        wanted = set(plan.ticks)
-        ticks = [(column, column in wanted and present(value)) for column, value in map(self._entry, coded.values)]
-        if any(there is None for _, there in ticks):
-            return None
-        return coded._replace(values=[self.names[column] if there else None for column, there in ticks])
+        places = {entry: place if present(value) else None for entry, (place, value) in entries.items()}
+        return {ITEMS: [list(map(places.get, row)) for row in rows]}
 
     def _entry(self, entry: str) -> tuple[int, str]:
         column, *value = entry.split(None, 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import chain, repeat
 from typing import IO, Any
 
@@ -33,6 +34,11 @@ def whole(name: str, head: bytes, blocks: Iterator[bytes], room: Room) -> bytear
         held += block
         room.check(name, _BYTES_PER_JSON_BYTE * len(held))
     return held
+
+
+def arrow_text() -> Any:
+    """Return the module that has Arrow parse blocks, which a small file need not import."""
+    return import_module("arm.reading.formats.arrow_text")
 
 
 def count(block: bytes, byte: bytes) -> int:

@@ -7,8 +7,7 @@ from typing import IO, Any
 from arm.reading.cells import arrow_values, is_flat, text
 from arm.reading.formats import matrices
 from arm.reading.headings import is_aside
-from arm.reading.sheet import SAMPLE_ROWS, Plan, Room, Sheet, only_items, used
-from arm.runtime.dependencies import installed
+from arm.reading.sheet import ITEMS, SAMPLE_ROWS, Plan, Room, Sheet, used
 from arm.runtime.errors import ReadError
 from arm.runtime.threads import cores
 
@@ -28,8 +27,8 @@ def _sample_rows(width: int) -> int:
     return max(20, min(SAMPLE_ROWS, _SAMPLE_CELLS // max(width, 1)))
 
 
-def _block_rows(plan: Plan, room: Room) -> int:
-    width = len(used(plan)) * (8 if plan.layout == "list" else 1)  # a cell that holds a list is as large as a row
+def _block_rows(plan: Plan, places: Sequence[int], room: Room) -> int:
+    width = len(places) * (8 if plan.layout == "list" else 1)  # a cell that holds a list is as large as a row
     return max(100, room.block // (_BYTES_PER_CELL * max(width, 1)))
 
 
@@ -46,33 +45,29 @@ def of_frame(frame: Any, room: Room) -> Sheet:
     if frame.columns.nlevels > 1 and len({name[:-1] for name in names if isinstance(name, tuple)}) == 1:
         names = [name[-1] if isinstance(name, tuple) else name for name in names]
 
-    def blocks(plan: Plan) -> Iterator[Any]:
-        rows = frame
+    def blocks(plan: Plan, places: Sequence[int]) -> Iterator[Any]:
+        rows, ticks = frame, None
         if plan.layout == "one-hot":
             rows = frame.iloc[: len(frame) - (0 not in plan.item and is_aside(text(frame.iloc[-1, 0])))]  # margins
-            simple = only_items(plan) and len(plan.basket) < 2
-            if simple and (coded := matrices.of_frame(rows.iloc[:, list(plan.item)], counts=True)):
-                keys = list(map(text, rows.iloc[:, plan.basket[0]].tolist())) if plan.basket else None
-                yield coded._replace(values=[names[column] for column in plan.item], keys=keys)
-                return
-        rows = _with_plain_values(rows, plan)
-        table = _converted(rows, plan) if len(rows) > SAMPLE_ROWS and installed("pyarrow") else None
-        step = _block_rows(plan, room)
+            ticks = matrices.of_frame(rows.iloc[:, list(plan.item)], counts=True)
+        places = used(plan._replace(item=())) if ticks else places
+        rows, step = _with_plain_values(rows, places), _block_rows(plan, places, room)
+        table = _converted(rows, places, plan, ticks) if ticks or len(rows) > SAMPLE_ROWS else None
         for start in range(0, len(rows), step):
             yield _listed(rows.iloc[start : start + step]) if table is None else table.slice(start, step)
 
     return Sheet("the DataFrame", "pandas", _listed(frame.iloc[: _sample_rows(len(names))]), blocks, names)
 
 
-def _with_plain_values(frame: Any, plan: Plan) -> Any:
+def _with_plain_values(frame: Any, places: Sequence[int]) -> Any:
     """Give whole numbers their type back, where a NaN has made them floats, and spell out the intervals of `cut`."""
     frame = frame.copy(deep=False)
-    for column in used(plan):
-        cells = frame.iloc[:, column]
+    for place in places:
+        cells = frame.iloc[:, place]
         if cells.dtype.kind == "f" and cells.hasnans:
-            frame.isetitem(column, cells.convert_dtypes())
+            frame.isetitem(place, cells.convert_dtypes())
         elif cells.dtype == "category" and cells.cat.categories.inferred_type == "interval":
-            frame.isetitem(column, cells.cat.rename_categories(str))
+            frame.isetitem(place, cells.cat.rename_categories(str))
     return frame
 
 
@@ -80,15 +75,18 @@ def _listed(frame: Any) -> list[list[Any]]:
     return list(frame.astype(object).to_numpy().tolist())
 
 
-def _converted(frame: Any, plan: Plan) -> Any:
-    """Return the columns that the plan uses as an Arrow table, or None where Arrow would not keep their values."""
+def _converted(frame: Any, places: Sequence[int], plan: Plan, ticks: Any) -> Any:
+    """Return some columns and any ticks as an Arrow table, or None where Arrow would not keep their values."""
     import pyarrow as pa
 
     try:
-        table = pa.table({str(c): pa.array(frame.iloc[:, c], from_pandas=True) for c in used(plan)})
+        columns = {str(place): pa.array(frame.iloc[:, place], from_pandas=True) for place in places}
     except (pa.ArrowException, TypeError, ValueError, OverflowError):
         return None
-    return table if all(is_flat(kind) or pa.types.is_list(kind) for kind in table.schema.types) else None
+    if ticks:
+        offsets, ticked = ticks.rows.arrays()
+        columns[ITEMS] = pa.LargeListArray.from_arrays(offsets, pa.DictionaryArray.from_arrays(ticked, list(plan.item)))
+    return pa.table(columns) if all(is_flat(x.type) or "list<" in str(x.type) for x in columns.values()) else None
 
 
 def of_polars(source: Any, room: Room) -> Sheet:
@@ -96,10 +94,10 @@ def of_polars(source: Any, room: Room) -> Sheet:
     frame = source.collect() if hasattr(source, "collect") else source
     frame = frame if hasattr(frame, "columns") else frame.to_frame(frame.name or "items")
 
-    def blocks(plan: Plan) -> Iterator[Any]:
-        chosen = frame[:, used(plan)]
+    def blocks(plan: Plan, places: Sequence[int]) -> Iterator[Any]:
+        chosen = frame[:, list(places)]
         chosen = chosen.cast({name: str for name, kind in chosen.schema.items() if "Int128" in str(kind)})
-        return _sliced([chosen.to_arrow()], plan, room)
+        return _sliced([chosen.to_arrow()], plan, places, room)
 
     return Sheet("the DataFrame", "Polars", frame.head(_sample_rows(frame.width)).rows(), blocks, frame.columns)
 
@@ -136,8 +134,8 @@ def _of_batches(name: str, form: str, names: list[str], batches: Iterable[Any], 
         first.append(batch)
         sample += _rows(batch.slice(0, lacking))
 
-    def blocks(plan: Plan) -> Iterator[Any]:
-        return _sliced((batch.select(used(plan)) for batch in chain(first, rest)), plan, room)
+    def blocks(plan: Plan, places: Sequence[int]) -> Iterator[Any]:
+        return _sliced((batch.select(list(places)) for batch in chain(first, rest)), plan, places, room)
 
     return Sheet(name, form, sample, blocks, names)
 
@@ -146,10 +144,10 @@ def _rows(table: Any) -> list[tuple[Any, ...]]:
     return list(zip(*map(arrow_values, table.columns), strict=True))
 
 
-def _sliced(tables: Iterable[Any], plan: Plan, room: Room) -> Iterator[Any]:
+def _sliced(tables: Iterable[Any], plan: Plan, places: Sequence[int], room: Room) -> Iterator[Any]:
     """Cut tables of the columns in use into blocks."""
-    step, places = _block_rows(plan, room), list(map(str, used(plan)))
-    return (table.slice(start, step).rename_columns(places) for table in tables for start in range(0, len(table), step))
+    step, names = _block_rows(plan, places, room), list(map(str, places))
+    return (table.slice(start, step).rename_columns(names) for table in tables for start in range(0, len(table), step))
 
 
 def parquet_size(file: IO[bytes]) -> int:
@@ -190,12 +188,14 @@ def of_parquet(name: str, file: IO[bytes], room: Room, folder: str) -> Sheet:
                 {n: pa.repeat(strings([added[n]])[0], len(batch)) if n in added else batch[n] for n in wanted}
             )
 
-    def blocks(plan: Plan) -> Iterator[Any]:
+    def blocks(plan: Plan, places: Sequence[int]) -> Iterator[Any]:
         # Parquet holds text that recurs in a dictionary, which is just what the loader would make of it.
-        recurring = [everything[c] for c in used(plan) if c < len(names) and c not in plan.basket]
+        scattered = [c for c in plan.basket if 2 * len({row[c] for row in sample}) > len(sample)]
+        recurring = [everything[c] for c in places if c < len(names) and c not in scattered]
         texts = [each for each in recurring if "string" in str(stored.schema_arrow.field(each).type).partition("<")[0]]
-        wanted = [everything[column] for column in used(plan)]
-        return _sliced(batches(wanted, _block_rows(plan, room), read_dictionary=texts), plan, room)
+        wanted = [everything[column] for column in places]
+        return _sliced(batches(wanted, _block_rows(plan, places, room), read_dictionary=texts), plan, places, room)
 
     first = next(batches(everything, _sample_rows(len(names))), None)
-    return Sheet(name, "Parquet", [] if first is None else _rows(first), blocks, everything, partitions=len(added))
+    sample = [] if first is None else _rows(first)
+    return Sheet(name, "Parquet", sample, blocks, everything, partitions=len(added))

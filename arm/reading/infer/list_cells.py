@@ -78,6 +78,7 @@ def complete(sample: Sample, proposal: Proposal) -> dict[str, Any]:
         "item": (item,),
         "mark": delimiter(item.filled) or next((mark for mark in "|;" if mark in "".join(item.stock)), ","),
         "field": naming(row[item.place] for row in rows if item.place < len(row)),
+        "trim": "counts" * any("\u00d7 " in cell for cell in item.stock),
         "merged": bool(sample.basket),
         "distinct": key is not None and key.distinct and key.kind != "customer" and not item.bracketed,
     }

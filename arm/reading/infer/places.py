@@ -215,7 +215,7 @@ def _preamble(sample: Sample, columns: Sequence[Column]) -> Sequence[Column]:
 def complete(sample: Sample, proposal: Proposal) -> dict[str, Any]:
     """Return the fields of the plan."""
     columns, key = sample.columns, sample.basket
-    fields: dict[str, Any] = {"padding": sample.padding, "brackets": sample.brackets}
+    fields: dict[str, Any] = {"padding": sample.padding, "trim": "brackets" * sample.brackets}
     if not key and proposal.layout == "id-basket":
         over_items = columns[sample.titled - 1] if len(columns) > sample.titled else None
         key = (next((each for each in sample.keys if each is not over_items), columns[0]),)
@@ -234,7 +234,6 @@ def complete(sample: Sample, proposal: Proposal) -> dict[str, Any]:
         unused = {*key, *sample.reserved, *sample.having(*NOT_ITEMS), *columns[: not columns[0].heading]}
         unused.update(c for c in sample.edges if c.dated and _is_when(c, [c for c in columns if c not in unused]))
         items = [column for column in _options(sample) or numbered(sample) or columns if column not in unused]
-    tail = None if items and items[-1] is not columns[-1] else columns[-1].place + 1
-    while tail and items and items[-1].place == tail - 1:
-        tail = items.pop().place
-    return fields | {"item": tuple(items), "tail": tail}
+    if items == columns[len(columns) - len(items) :]:
+        return fields | {"item": (), "tail": columns[-1].place + 1 - len(items)}
+    return fields | {"item": tuple(items), "tail": None}

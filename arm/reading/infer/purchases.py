@@ -169,7 +169,7 @@ def complete(sample: Sample, proposal: Proposal) -> dict[str, Any]:
         "basket": key,
         "item": (item,),
         "merged": True,
-        "fill_down": _fills_down(sample, key[0], item),
+        "carried": key if _fills_down(sample, key[0], item) else (),
     }
     if not sample.items and given.code is None:
         fields["code"] = code
@@ -182,7 +182,7 @@ def complete(sample: Sample, proposal: Proposal) -> dict[str, Any]:
     if given.quantity is not False:
         money = (c for c in numbers if c.kind == "amount" and not mostly(negative, c.filled, 0.5))
         fields["refund"] = next(money, None)
-    if not sample.basket and not fields["fill_down"]:
+    if not sample.basket and not fields["carried"]:
         fields["constant"] = _constant(sample, (*key, item))
     return fields
 

@@ -1,7 +1,7 @@
 """What is learnt of the input while it is read: whether it bears out the schema, and what to tell the user."""
 
-import re
 from collections import Counter
+from contextlib import ExitStack
 from typing import Any
 
 from arm.data.baskets import Reading
@@ -9,30 +9,26 @@ from arm.data.schema import Schema
 from arm.reading.columns import Columns
 from arm.reading.evidence import Repeats
 from arm.reading.headings import role
-from arm.reading.load.pieces import CONSTANT, FILE, KEY_JOINER, REPEAT, Piece, toolkit
+from arm.reading.load.spilling import Gatherer
 from arm.reading.load.summary import UNKNOWN, UNPRICED, counted, summary
+from arm.reading.load.tables import CONSTANT, FILE, KEY, KEY_JOINER, REPEAT, length, piece_kit
 from arm.reading.questions import BY_COLUMNS, question
-from arm.reading.sheet import Plan, Sheet
+from arm.reading.sheet import Plan, Sheet, Table
 from arm.runtime.errors import ReadError
 from arm.runtime.messages import Message, Option
 
-_BYTES_PER_KEY = 400
-
 
 class Account:
-    """Keeps count over all sheets of a source. Within a budget, only its first keys are watched for repeats."""
+    """Keeps count over all sheets of a source."""
 
-    def __init__(self, budget: int | None) -> None:
+    def __init__(self, files: ExitStack, budget: int | None) -> None:
+        self.files, self.budget = files, budget
         self.left_out: Counter[str] = Counter()
         self.notices: list[str] = []
         self.sources: list[str] = []
         self.plan, self.schema = Plan(), Schema()
         self.baskets = self.items = 0
         self._mixed: Counter[Any] = Counter()
-        self._most_keys = budget and max(1000, budget // _BYTES_PER_KEY)
-        self._keys: list[Any] = []
-        self._watched: Counter[Any] = Counter()
-        self._single = True
 
     def begin(self, sheet: Sheet, plan: Plan) -> None:
         """Note the start of a sheet."""
@@ -40,39 +36,27 @@ class Account:
             self.plan, self.schema = plan, Columns(sheet.name, plan.columns).named(plan)
         self.sources.append(sheet.name)
         self.left_out["title row"] += sum(map(any, sheet.sample[: plan.skip or 0])) + plan.units
+        self._ids, self._single = Gatherer(self.files, self.budget and self.budget // 4), True
 
-    def watch(self, piece: Piece) -> None:
-        """Note the keys of some rows, each of which was taken for a basket."""
-        self._single &= len(piece.codes) == len(piece.sizes)
-        keys = piece.keys
-        if self.plan.layout == "id-basket" and (isinstance(keys, list) or "string" in str(keys.type)):
-            joined = "\n".join(keys if isinstance(keys, list) else keys.to_pylist())
-            if any(sep in joined for sep in ",;\t") and (row := re.search(r"(?m)^\w*\d *[,;\t] *[^\d\s].*", joined)):
-                problem = f"In {self.sources[-1]}, the row {row[0][:60]!r} has a separator of its own."
-                raise ReadError(f"{problem} Use one in all rows.")
-        if self._most_keys is None:
-            self._keys.append(keys)
-            return
-        texts = filter(None, keys if isinstance(keys, list) else keys.cast("string").to_pylist())
-        self._watched.update(
-            texts if len(self._watched) < self._most_keys else filter(self._watched.__contains__, texts)
-        )
+    def watch(self, piece: Table) -> None:
+        """Note the ids of some rows, each of which was taken for a basket."""
+        self._single &= piece_kit(piece).size(piece) == length(piece)
+        self._ids.add({KEY: piece[KEY]})
 
     def end(self, sheet: Sheet) -> None:
-        """Stop if the watched keys of a sheet repeat too often to be those of baskets."""
-        keys = self._keys or [list(self._watched.elements())]
-        counts, example = toolkit(not all(isinstance(each, list) for each in keys)).key_counts(keys)
-        total = sum(times * count for times, count in counts.items())
-        repeats, layout = Repeats(total, total - counts[1], total - counts.total()), self.plan.layout or ""
-        if repeats.many(single=self._single or layout != "id-basket"):
+        """Stop if the ids of a sheet repeat too often to be those of baskets."""
+        total, shared, keys, example, layout = 0, 0, 0, "", self.plan.layout or ""
+        for ids in self._ids.gathered():
+            counts = piece_kit(ids).repeated(ids)
+            total += length(ids) - counts.pop("", 0)
+            shared, keys, example = shared + sum(counts.values()), keys + len(counts), example or next(iter(counts), "")
+        if Repeats(total, shared, shared - keys).many(single=self._single or layout != "id-basket"):
             choices = [BY_COLUMNS if layout == "table" else "long", layout, *["basket"] * (layout == "id-basket")]
-            raise question(
-                f"In {sheet.name}, the ids repeat (such as {example!r}), so a row may not be a basket", choices
-            )
-        if repeats.again:
-            rows = "At least " * (len(self._watched) >= (self._most_keys or 1)) + counted(repeats.again, "row")
+            problem = f"In {sheet.name}, the ids repeat (such as {example!r}), so a row may not be a basket"
+            raise question(problem, choices)
+        if shared:
+            rows = counted(shared - keys, "row")
             self.notices.append(f"{rows} with a repeated id, such as {example!r}: each stays a separate basket.")
-        self._keys, self._watched, self._single = [], Counter(), True
 
     def mixed(self, keys: dict[Any, list[str]]) -> None:
         """Note the baskets whose rows differ in a mark. A basket can have only one group, and one count."""

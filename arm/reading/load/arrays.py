@@ -1,9 +1,10 @@
-"""The columnar loader's functions for pieces, on NumPy. They match those of the plain loader."""
+"""The kit for the pieces of large inputs, on NumPy. `plain` says what each public function does.
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import pairwise
+Keys and lists are Arrow's arrays, and marks are NumPy's.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,199 +14,111 @@ import pyarrow.compute as pc
 from arm.data.baskets import Baskets, Label
 from arm.data.buffers import strings, to_arrow, to_numpy
 from arm.data.encoding import numbered
-from arm.reading.cells import text
-from arm.reading.load.columnar import key_column, without_blanks
-from arm.reading.load.pieces import Piece
+from arm.reading.load.columnar import keys, lists_of, taken, without
+from arm.reading.load.tables import AMOUNTS, KEY, length, marks
+from arm.reading.sheet import ITEMS, Table
 from arm.runtime.threads import cores, in_threads
 from arm.tables import Rows
-from arm.tables.ragged import offsets_of, spans
+from arm.tables.ragged import offsets_of
+
+__all__ = ["taken", "without"]
 
 _STEP = 1 << 17
 """The numbers that are worked on at a time. They stay in the cache, and NumPy's copies of them stay small."""
 
 
-@contextmanager
-def system_memory() -> Iterator[None]:
-    """Have Arrow use the system's allocator for a while. Its own keeps tens of megabytes that are not in use."""
-    before = pa.default_memory_pool()
-    pa.set_memory_pool(pa.system_memory_pool())
-    try:
-        yield
-    finally:
-        pa.set_memory_pool(before)
+def _steps(total: int) -> list[slice]:
+    return [slice(start, min(start + _STEP, total)) for start in range(0, total, _STEP)]
 
 
-def _joined_keys(keys: list[Any]) -> Any:
-    arrays = [key_column(strings(each)) if isinstance(each, list) else each for each in keys if len(each)]
-    if all(pa.types.is_integer(each.type) for each in arrays):
-        alike = len({each.type for each in arrays}) == 1
-        return pa.concat_arrays([each if alike else each.cast(pa.int64()) for each in arrays] or [strings([])])
-    wide = sum(each.nbytes for each in arrays) >= 1 << 30  # the offsets of plain strings reach only to 2 GB
-    return pa.concat_arrays([each.cast(pa.large_string() if wide else pa.string()) for each in arrays])
+def _flat(lists: Any) -> tuple[Any, Any]:
+    return to_numpy(lists.offsets), to_numpy(lists.values)
 
 
-def joined(pieces: list[Piece]) -> Piece:
-    """Put pieces from either loader one after another, and empty the list."""
-
-    def column(parts: Iterable[Any]) -> Any:
-        return np.concatenate([np.asarray(part) for part in parts])
-
-    marks = {
-        name: column(piece.marks.get(name, np.zeros(len(piece.sizes), np.int32)) for piece in pieces)
-        for name in {name for piece in pieces for name in piece.marks}
-    }
-    keys = None if any(piece.keys is None for piece in pieces) else _joined_keys([piece.keys for piece in pieces])
-    amounts = None if pieces[0].amounts is None else column(piece.amounts for piece in pieces)
-    whole = Piece(column(p.codes for p in pieces), column(p.sizes for p in pieces), keys, marks, amounts)
+def joined(pieces: list[Table]) -> Table:
+    """It takes the pieces of both kits."""
+    rows, whole = list(map(length, pieces)), {}
+    for name in dict.fromkeys(chain.from_iterable(pieces)):
+        parts = [
+            _array(name, piece.pop(name)) if name in piece else same(0, each)
+            for piece, each in zip(pieces, rows, strict=True)
+        ]
+        if name == KEY:
+            parts = _of_one_type(parts)
+        join = pa.concat_arrays if name in (KEY, ITEMS, AMOUNTS) else np.concatenate
+        whole[name] = parts[0] if len(parts) == 1 else join(parts)
     pieces.clear()
-    pa.default_memory_pool().release_unused()
     return whole
 
 
-def taken(piece: Piece, rows: Any) -> Piece:
-    """Return the rows with these numbers."""
-    places, sizes = spans(offsets_of(piece.sizes), rows)
-    keys = None if piece.keys is None else piece.keys.take(to_arrow(rows))
-    marks = {name: values[rows] for name, values in piece.marks.items()}
-    return Piece(
-        piece.codes[places],
-        sizes.astype(np.int32),
-        keys,
-        marks,
-        None if piece.amounts is None else piece.amounts[places],
-    )
+def _array(name: Any, column: Any) -> Any:
+    if not isinstance(column, list):
+        return column
+    if name in (ITEMS, AMOUNTS):
+        values = np.fromiter(chain.from_iterable(column), np.int32 if name == ITEMS else np.float64)
+        return lists_of(offsets_of(np.fromiter(map(len, column), np.int32)), values)
+    return keys([strings(column)]) if name == KEY else np.array(column, np.int32)
 
 
-def _steps(total: int) -> Iterator[slice]:
-    return (slice(start, min(start + _STEP, total)) for start in range(0, total, _STEP))
+def _of_one_type(parts: list[Any]) -> list[Any]:
+    kinds = {part.type for part in parts if len(part)}
+    text = pa.string() if sum(part.nbytes for part in parts) < 1 << 30 else pa.large_string()  # which passes 2 GB
+    kind = text if not all(map(pa.types.is_integer, kinds)) else kinds.pop() if len(kinds) == 1 else pa.int64()
+    return [part.cast(kind) for part in parts]
+
+
+def same(number: int, rows: int) -> Any:
+    return np.full(rows, number, np.int32)
+
+
+def size(piece: Table) -> int:
+    return len(piece[ITEMS].values) if ITEMS in piece else 0
+
+
+def weight(piece: Table) -> int:
+    return 4 * sum(column.nbytes for column in piece.values()) + 16 * length(piece)
+
+
+def tally(piece: Table) -> dict[int, int]:
+    codes = to_numpy(piece[ITEMS].values)
+    most = int(codes.max(initial=0)) + 1
+    counts = sum((np.bincount(codes[step], minlength=most) for step in _steps(len(codes))), np.zeros(most, int))
+    return dict(zip(np.flatnonzero(counts).tolist(), counts[counts > 0].tolist(), strict=True))
 
 
 def _numbered(keys: Any) -> tuple[Any, Any]:
     """Number the distinct keys in the order of their first rows. Return each row's number, and the keys."""
     if len(keys) > 1 and not pc.less(keys[1:], keys[:-1]).true_count:
-        starts = np.concatenate([[True], to_numpy(pc.not_equal(keys[1:], keys[:-1]))])
+        starts = np.append(True, to_numpy(pc.not_equal(keys[1:], keys[:-1])))
         return starts.cumsum(dtype=np.int32) - 1, keys.filter(to_arrow(starts))
     if pa.types.is_integer(keys.type) and len(keys):
         values = to_numpy(keys)
-        if (span := int(values.max()) - (least := int(values.min())) + 1) <= 2 * len(values):  # a table beats a hash
-            table, numbers = np.full(span, len(values), np.int32), np.empty(len(values), np.int32)
+        if (span := int(values.max()) - int(least := values.min()) + 1) <= 2 * len(values):  # a table beats a hash
+            firsts = np.full(span, len(values), np.int32)
             for step in _steps(len(values)):
-                np.minimum.at(
-                    table, values[step].astype(np.int64) - least, np.arange(step.start, step.stop, dtype=np.int32)
-                )
-            distinct = values[np.sort(table[table < len(values)])]
-            table[distinct.astype(np.int64) - least] = np.arange(len(distinct))
-            for step in _steps(len(values)):
-                numbers[step] = table.take(values[step].astype(np.int64) - least)
-            return numbers, to_arrow(distinct)
+                np.minimum.at(firsts, values[step] - least, np.arange(step.start, step.stop, dtype=np.int32))
+            distinct = values[np.sort(firsts[firsts < len(values)])]
+            firsts[distinct - least] = np.arange(len(distinct))
+            numbers = in_threads(lambda step: firsts.take(values[step] - least), _steps(len(values)), cores())
+            return np.concatenate(numbers), to_arrow(distinct)
     encoded = keys.dictionary_encode()
     return to_numpy(encoded.indices), encoded.dictionary
 
 
-def merged(piece: Piece) -> tuple[Piece, dict[Any, list[str]]]:
-    """Make one row of the rows with one key. Also return, for each mark, the keys whose rows differ in it."""
-    baskets, keys = _numbered(piece.keys)
-    if len(keys) == len(baskets):
-        return piece, {}
-    marks, mixed = {}, {}
-    for name, values in piece.marks.items():
-        filled = values != 0
-        marks[name], differing = np.zeros(len(keys), values.dtype), np.zeros(len(keys), bool)
-        marks[name][baskets[filled]] = values[filled]
-        differing[baskets[filled & (marks[name].take(baskets) != values)]] = True
-        mixed[name] = keys.filter(to_arrow(differing)).cast(pa.string()).to_pylist()
-    codes, amounts, sizes = piece.codes, piece.amounts, np.zeros(len(keys), np.int32)
-    for step in _steps(len(baskets)):
-        np.add.at(sizes, baskets[step], piece.sizes[step].astype(np.int32))
-    if (baskets[1:] < baskets[:-1]).any():
-        # Sorting both halves of one integer is several times as fast as sorting indices.
-        pairs = (baskets if piece.sizes.min() == piece.sizes.max() == 1 else baskets.repeat(piece.sizes)).astype(
-            np.int64
-        )
-        del baskets
-        pairs <<= 32
-        pairs |= codes if amounts is None else np.arange(len(codes))
-        pairs.sort()
-        low = pairs.astype(np.int32)
-        codes, amounts = (low, None) if amounts is None else (codes[low], amounts[low])
-    return Piece(codes, sizes, keys, marks, amounts), mixed
-
-
-def recoded(piece: Piece, table: Sequence[int], least: int) -> Piece:
-    """Replace each code by its entry in a table. Leave out those below `least`, and the rows that then have none."""
-    codes = np.array(table, np.int32).take(piece.codes)
-    if (kept := codes >= least).all():
-        return piece._replace(codes=codes)
-    amounts = None if piece.amounts is None else piece.amounts[kept]
-    codes, sizes = without_blanks(codes * kept, piece.sizes)
-    return taken(Piece(codes, sizes, piece.keys, piece.marks, amounts), np.flatnonzero(sizes))
-
-
-def baskets_of(piece: Piece, labels: Sequence[Label | None]) -> Baskets:
-    """Do as `from_codes` does, with no kernel to load or compile, and add up the amounts of an item's lines."""
-    codes, sizes, present = np.asarray(piece.codes), np.asarray(piece.sizes), np.zeros(len(labels), bool)
-    for step in _steps(len(codes)):
-        present[codes[step]] = True
-    kept, ids = numbered(labels, np.flatnonzero(present).tolist())
-    # A row's number and an item's id are sorted as one integer. All bits of the id are set where there is no item.
-    bits = len(kept).bit_length()
-    kind: Any = np.uint32 if bits < 21 else np.uint64
-    mask, offsets = (1 << bits) - 1, offsets_of(sizes)
-    table = (np.array(ids) & mask).astype(kind)
-
-    def tidy(span: tuple[int, int]) -> tuple[Any, Any, Any]:
-        rows, lines = slice(*span), slice(offsets[span[0]], offsets[span[1]])
-        keys = (np.arange(span[1] - span[0], dtype=kind) << kind(bits)).repeat(sizes[rows]) | table.take(codes[lines])
-        amounts = None if piece.amounts is None else piece.amounts[lines][keys.argsort(kind="stable")]
-        keys.sort()
-        items = (keys & kind(mask)).astype(np.int32)
-        new = items != mask
-        new[1:] &= keys[1:] != keys[:-1]
-        if new.all():
-            return items, sizes[rows], amounts
-        amounts = None if amounts is None else np.bincount(new.cumsum() - 1, amounts)
-        return (
-            items[new],
-            sizes[rows] - np.bincount((keys[~new] >> kind(bits)).astype(int), minlength=len(sizes[rows])),
-            amounts,
-        )
-
-    cuts = {*range(0, len(sizes), 1 << max(12, 32 - bits)), *offsets.searchsorted(range(0, len(codes), _STEP)).tolist()}
-    parts = in_threads(tidy, list(pairwise(sorted({0, len(sizes), *cuts}))) or [(0, 0)], cores())
-    items, lengths, amounts = (None if each[0] is None else np.concatenate(each) for each in zip(*parts, strict=True))
-    return Baskets(Rows(offsets_of(lengths), items), kept, amounts=amounts)
-
-
-def tally(codes: Any) -> Counter[int]:
-    """Count each code."""
-    counts = np.bincount(np.asarray(codes))
-    return Counter(dict(zip(np.flatnonzero(counts).tolist(), counts[counts > 0].tolist(), strict=True)))
-
-
-def key_counts(keys: list[Any]) -> tuple[Counter[int], str]:
-    """Count the keys that occur once, twice and so on, in several pieces, and give the first of the commonest."""
-    cells = _joined_keys(keys)
-    numbers, distinct = _numbered(
-        cells
-        if pa.types.is_integer(cells.type)
-        else cells.filter(pc.not_equal(cells, strings([""])[0].cast(cells.type)))
-    )
+def repeated(piece: Table) -> dict[str, int]:
+    numbers, distinct = _numbered(piece[KEY])
     counts = np.bincount(numbers)
-    return tally(counts), text(distinct[int(counts.argmax())].as_py()) if len(counts) else ""
+    return dict(zip(_texts(distinct, counts > 1), counts[counts > 1].tolist(), strict=True))
 
 
-def dealt(piece: Piece, buckets: int, depth: int) -> Iterator[Piece]:
-    """Yield a piece for each bucket, so that equal keys are in one. Each `depth` deals the same keys differently."""
-    chosen = (_hashed(piece.keys.cast(pa.string())) >> np.uint64(56 - 8 * depth)).astype(np.uint8) % np.uint8(buckets)
-    piece = taken(piece, np.argsort(chosen, kind="stable"))
-    rows, entries = offsets_of(np.bincount(chosen, minlength=buckets)).tolist(), offsets_of(piece.sizes)
-    for span in map(slice, rows, rows[1:]):
-        items = slice(entries[span.start], entries[span.stop])
-        keys = pa.concat_arrays([piece.keys[span]])  # a slice would be pickled with all of its array
-        marks = {name: values[span] for name, values in piece.marks.items()}
-        yield Piece(
-            piece.codes[items], piece.sizes[span], keys, marks, None if piece.amounts is None else piece.amounts[items]
-        )
+def _texts(keys: Any, chosen: Any) -> list[str]:
+    return list(keys.filter(to_arrow(chosen)).cast(pa.string()).to_pylist())
+
+
+def dealt(piece: Table, buckets: int, depth: int) -> Iterator[Table]:
+    chosen = (_hashed(piece[KEY].cast(pa.string())) >> np.uint64(56 - 8 * depth)).astype(np.uint8) % np.uint8(buckets)
+    rows, ends = np.argsort(chosen, kind="stable"), np.bincount(chosen, minlength=buckets).cumsum()
+    return (taken(piece, some) for some in np.split(rows, ends[:-1]))
 
 
 def _hashed(keys: Any) -> Any:
@@ -222,3 +135,68 @@ def _hashed(keys: Any) -> Any:
         word *= np.uint64(0x9E3779B97F4A7C15 + 2 * place)
         hashes += (word ^ word >> 32) * np.uint64(0xD6E8FEB86659FD93)
     return hashes
+
+
+def merged(piece: Table) -> tuple[Table, dict[Any, list[str]]]:
+    """It takes the piece apart, to free its memory early."""
+    baskets, distinct = _numbered(piece.pop(KEY))
+    whole, mixed = {KEY: distinct}, {}
+    for name in marks(piece):
+        values, differing = piece.pop(name), np.zeros(len(distinct), bool)
+        filled = values != 0
+        whole[name] = last = np.zeros(len(distinct), values.dtype)
+        last[baskets[filled]] = values[filled]
+        differing[baskets[filled & (last[baskets] != values)]] = True
+        mixed[name] = _texts(distinct, differing)
+    offsets, codes = _flat(piece.pop(ITEMS))
+    amounts = _flat(piece.pop(AMOUNTS))[1] if AMOUNTS in piece else None
+    if (baskets[1:] >= baskets[:-1]).all():
+        offsets = offsets[np.flatnonzero(np.diff(baskets, prepend=-1, append=-1))] if len(baskets) else offsets
+    else:  # sorting both halves of one integer is several times as fast as sorting indices
+        sizes = np.diff(offsets)
+        pairs = (baskets if (sizes == 1).all() else baskets.repeat(sizes)).astype(np.int64)
+        del baskets, offsets, sizes
+        pairs <<= 32
+        pairs |= codes if amounts is None else np.arange(len(codes))
+        pairs.sort()
+        offsets, low = pairs.searchsorted(np.arange(len(distinct) + 1) << 32), pairs.astype(np.int32)
+        codes, amounts = (low, None) if amounts is None else (codes[low], amounts[low])
+    lists = {ITEMS: codes} if amounts is None else {ITEMS: codes, AMOUNTS: amounts}
+    return whole | {name: lists_of(offsets, values) for name, values in lists.items()}, mixed
+
+
+def itemless(piece: Table, labels: Sequence[Label | None]) -> Any:
+    offsets, codes = _flat(piece[ITEMS])
+    blanks = np.flatnonzero(np.array([label is None for label in labels])[codes])
+    return np.flatnonzero(np.diff(blanks.searchsorted(offsets)) == np.diff(offsets))
+
+
+def baskets_of(piece: Table, labels: Sequence[Label | None]) -> Baskets:
+    """It also adds up the amounts of an item's lines. There is no kernel to load or to compile."""
+    (offsets, codes), (kept, ids) = _flat(piece[ITEMS]), numbered(labels, range(len(labels)))
+    # A row's number and an item's id are sorted as one integer. All bits of the id are set where there is no item.
+    bits = len(kept).bit_length()
+    kind: Any = np.uint32 if bits < 21 else np.uint64
+    mask = kind((1 << bits) - 1)
+    table = np.array(ids, np.int64).astype(kind) & mask
+
+    def tidied(span: tuple[int, int]) -> tuple[Any, Any, Any]:
+        sizes, lines = np.diff(offsets[span[0] : span[1] + 1]), slice(offsets[span[0]], offsets[span[1]])
+        both = (np.arange(len(sizes), dtype=kind) << kind(bits)).repeat(sizes) | table.take(codes[lines])
+        amounts = _flat(piece[AMOUNTS])[1][lines][both.argsort(kind="stable")] if AMOUNTS in piece else None
+        both.sort()
+        items = both & mask
+        named = items != mask
+        new = named.copy()
+        new[1:] &= both[1:] != both[:-1]
+        if amounts is not None:
+            amounts = np.bincount(new.cumsum()[named] - 1, amounts[named]).astype(np.float64)
+        if not new.all():
+            items, sizes = items[new], sizes - np.bincount((both[~new] >> kind(bits)).astype(int), minlength=len(sizes))
+        return items.astype(np.int32), sizes, amounts
+
+    rows = len(offsets) - 1
+    cuts = {0, rows, *range(0, rows, 1 << max(12, 32 - bits)), *offsets.searchsorted(range(0, len(codes), _STEP))}
+    parts = in_threads(tidied, list(pairwise(sorted(cuts))) or [(0, 0)], cores())
+    items, sizes, amounts = (None if each[0] is None else np.concatenate(each) for each in zip(*parts, strict=True))
+    return Baskets(Rows(offsets_of(sizes), items), kept, amounts=amounts)

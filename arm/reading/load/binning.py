@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from arm.data.buffers import to_numpy
 from arm.reading.cells import text
-from arm.reading.load.labels import BLANK, Codebook
-from arm.reading.load.pieces import BINS, Piece
-from arm.tables.ragged import offsets_of
+from arm.reading.load.columnar import lists_of
+from arm.reading.load.labels import Book
+from arm.reading.load.tables import BINS, length
+from arm.reading.sheet import ITEMS, Table
 
 
 def edges_of(values: Any, bins: int) -> tuple[float, ...]:
@@ -51,15 +53,15 @@ def labels_of(column: str, edges: Sequence[float]) -> list[str]:
     return [f"{column}<{text(edges[0])}", *inner, f"{column}>{closed[edges[-1]]}{text(edges[-1])}"]
 
 
-def binned(piece: Piece, edges: dict[str, Sequence[float]], book: Codebook) -> Piece:
+def binned(piece: Table, edges: dict[str, Sequence[float]], book: Book) -> Table:
     """Give each row of a piece an item for each of its numbers."""
-    marks = dict(piece.marks)
-    added = np.empty((len(piece.sizes), len(edges)), np.int32)
+    added = np.empty((length(piece), len(edges)), np.int32)
     for place, (column, cuts) in enumerate(edges.items()):
-        values, starts = marks.pop((BINS, column)), np.array(cuts, float)
+        values, starts = piece.pop((BINS, column)), np.array(cuts, float)
         again = np.flatnonzero(starts[1:] == starts[:-1]) + 1
         starts[again] = np.nextafter(starts[again], np.inf)
         codes = np.array([book.of_column(column, label) for label in labels_of(column, cuts)])
-        added[:, place] = np.where(np.isnan(values), BLANK, codes[starts.searchsorted(values, "right")])
-    ends = offsets_of(piece.sizes)[1:].repeat(len(edges))
-    return Piece(np.insert(piece.codes, ends, added.ravel()), np.asarray(piece.sizes) + len(edges), piece.keys, marks)
+        added[:, place] = np.where(np.isnan(values), 0, codes[starts.searchsorted(values, "right")])
+    offsets, items = to_numpy(piece[ITEMS].offsets), to_numpy(piece[ITEMS].values)
+    items = np.insert(items, offsets[1:].repeat(len(edges)), added.ravel())
+    return piece | {ITEMS: lists_of(offsets + len(edges) * np.arange(len(offsets)), items)}

@@ -7,28 +7,29 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from arm.data.buffers import to_arrow, to_numpy
-from arm.reading.cells import NULLS, text
+from arm.data.buffers import strings, to_arrow
+from arm.reading.cells import NULLS, is_flat, key_text, text
 from arm.reading.columns import Columns
 from arm.reading.expressions import evaluated, names_in
 from arm.reading.headings import KEYS, role
-from arm.reading.load.columnar import ArrowBlock, floats, texts
+from arm.reading.load import columnar
+from arm.reading.load.columnar import filled, floats, nulled
 from arm.reading.load.labels import Memo, Numbering, cleaned
-from arm.reading.load.pieces import BINS, GROUP, REPEAT, ROW
 from arm.reading.load.summary import UNKNOWN, UNMET, UNPRICED
+from arm.reading.load.tables import AMOUNTS, BINS, GROUP, REPEAT, cell_kit, length
 from arm.reading.notation import moment, number
-from arm.reading.sheet import Plan
+from arm.reading.sheet import Plan, Table
 from arm.runtime.errors import OptionError, ReadError
 from arm.runtime.messages import Option
 
 _TYPES = {"text": pa.string(), "number": pa.float64(), "date": pa.timestamp("us")}
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _MOST_REPEATS = 2**31 - 2
 
 
 class Calculator:
-    """Works on the blocks of one sheet, from either loader."""
+    """Works on the tables of one sheet, from either kit."""
 
     def __init__(self, names: Columns, plan: Plan, groups: Numbering) -> None:
         self.names, self.plan, self.groups = names, plan, groups
@@ -50,85 +51,90 @@ class Calculator:
         errors = []
         for others in (set(each) for size in range(4) for each in combinations(typed, size)):
             inputs = {name: (c, "text" if name in ids ^ others else types[c]) for name, c in places.items()}
+            blanks = {name: pa.nulls(2, _TYPES[kind]) for name, (_, kind) in inputs.items()}
             try:
-                evaluated(
-                    keyword, expression, {name: pa.nulls(2, _TYPES[kind]) for name, (_, kind) in inputs.items()}, 2
-                )
+                evaluated(keyword, expression, blanks, 2)
                 return inputs
             except OptionError as error:
                 errors.append(error)
         raise errors[0]
 
-    def _evaluated(self, keyword: str, block: Any) -> Any:
-        columns = {name: self._typed(block, *column) for name, column in self.inputs[keyword].items()}
-        return evaluated(keyword, getattr(self.plan, keyword), columns, len(block))
+    def chosen(self, table: Table, left_out: Counter[str]) -> tuple[Table, Any]:
+        """Return the rows that meet `where`, and their numbers from 1."""
+        if "where" not in self.inputs:
+            return table, np.arange(1, length(table) + 1)
+        verdicts = self._evaluated("where", table)
+        left_out.update({UNMET: len(verdicts) - verdicts.true_count, UNKNOWN: verdicts.null_count})
+        rows = np.flatnonzero(filled(verdicts, False))
+        return cell_kit(table).taken(table, rows), rows + 1
 
-    def _typed(self, block: Any, column: int, kind: str) -> Any:
+    def columns(self, table: Table, left_out: Counter[str]) -> Table:
+        """Return each row's amount, its group, its count plus one, and its numbers for bins, if asked for."""
+        found: Table = {(BINS, self.names.name(place)): self._numbers(table, place) for place, _ in self.plan.edges}
+        if "amount" in self.inputs:
+            amounts = floats(self._evaluated("amount", table))
+            left_out[UNPRICED] += len(amounts) - int(np.count_nonzero(known := np.isfinite(amounts)))
+            found[AMOUNTS] = np.where(known, amounts, 0.0)
+        if self.group_column is not None:
+            found[GROUP] = _mapped(table, self.group_column, self._group, "i")
+        elif "group" in self.inputs:
+            groups = self._evaluated("group", table)
+            groups = groups.cast(pa.float64()) if pa.types.is_decimal(groups.type) else groups
+            if not is_flat(groups.type):
+                raise OptionError(Option("group"), f" must give text, a number or a date, not {groups.type}.")
+            found[GROUP] = columnar.mapped(groups, self._group)
+        if self.plan.repeat is not None:
+            counts = self._numbers(table, self.plan.repeat)
+            for wrong in counts[(counts < 0) | (counts > _MOST_REPEATS) | (counts > np.floor(counts))][:1]:
+                problem = f"In {self.names.source}, {self.names.name(self.plan.repeat)} holds {wrong:g}, but "
+                raise ReadError(problem, Option("repeat"), " needs a whole number of baskets. Correct it.")
+            found[REPEAT] = np.nan_to_num(counts + 1).astype(np.int32)
+        return found
+
+    def _evaluated(self, keyword: str, table: Table) -> Any:
+        columns = {name: self._typed(table, *column) for name, column in self.inputs[keyword].items()}
+        return evaluated(keyword, getattr(self.plan, keyword), columns, length(table))
+
+    def _typed(self, table: Table, place: int, kind: str) -> Any:
+        """Return a column as an Arrow array of one of the `_TYPES`, in which a blank is null."""
         if kind == "text":
-            return texts(block, column)
-        values = self._numbers(block, column, kind)
-        blank = np.isnan(values)
-        cells = to_arrow(values if kind == "number" else np.round(np.nan_to_num(values) * 1e6).astype(np.int64))
-        return (pc.if_else(to_arrow(blank), pa.nulls(1, cells.type)[0], cells) if blank.any() else cells).cast(
-            _TYPES[kind]
-        )
+            texts = {"": 0}
+            places = _mapped(table, place, lambda value: texts.setdefault(key_text(value), len(texts)), "i")
+            return pa.DictionaryArray.from_arrays(nulled(to_arrow(places), places == 0), strings(list(texts)))
+        if getattr(table[place], "type", None) == _TYPES[kind] and kind == "date":
+            return table[place]
+        values = self._numbers(table, place, kind)
+        cells = values if kind == "number" else np.round(np.nan_to_num(values) * 1e6).astype(np.int64)
+        return nulled(to_arrow(cells), np.isnan(values)).cast(_TYPES[kind])
 
-    def _numbers(self, block: Any, column: int, kind: str = "number") -> Any:
-        return np.asarray(block.numbers(column, Memo(partial(self._read, column, kind)).__getitem__))
+    def _numbers(self, table: Table, place: int, kind: str = "number") -> Any:
+        """Return a column as floats, with NaN for a blank. A date is its seconds from 1970."""
+        column, stored = table[place], getattr(table[place], "type", pa.null())
+        if pa.types.is_timestamp(stored):
+            return floats(pa.compute.local_timestamp(column).cast(pa.int64())) / _PER_SECOND[stored.unit]
+        if pa.types.is_integer(stored) or stored == pa.float64():
+            return floats(column)
+        return _mapped(table, place, partial(self._read, place, kind), "d")
 
-    def _read(self, column: int, kind: str, value: Any) -> float:
+    def _read(self, place: int, kind: str, value: Any) -> float:
         try:
-            return (
-                moment(value, bool(self.plan.dayfirst)) if kind == "date" else number(value, self.plan.decimal or ".")
-            )
+            if kind == "date":
+                return moment(value, bool(self.plan.dayfirst))
+            return number(value, self.plan.decimal or ".")
         except (ValueError, OverflowError):
             raise ReadError(
-                f"In {self.names.source}, the column {self.names.name(column)} holds {text(value)!r:.60}, which is not "
+                f"In {self.names.source}, the column {self.names.name(place)} holds {text(value)!r:.60}, which is not "
                 f"a {kind} like its others. Correct it, or check ",
                 Option("dayfirst" if kind == "date" else "decimal"),
                 ".",
             ) from None
-
-    def chosen(self, block: Any, left_out: Counter[str]) -> dict[Any, Any]:
-        """Leave out the rows that fail `where`. Return the mark that numbers the others, if they have no key."""
-        numbers = np.arange(1, len(block) + 1)
-        if "where" in self.inputs:
-            verdicts = self._evaluated("where", block)
-            kept = to_numpy(pc.and_kleene(verdicts, verdicts.is_valid()))
-            left_out.update({UNMET: len(block) - verdicts.true_count, UNKNOWN: verdicts.null_count})
-            block.keep(kept)
-            numbers = numbers[kept]
-        return {} if self.plan.basket else {ROW: numbers}
-
-    def amounts(self, block: Any, left_out: Counter[str]) -> Any:
-        """Return each row's amount, or None if none is asked for."""
-        if "amount" not in self.inputs:
-            return None
-        values = floats(self._evaluated("amount", block))
-        left_out[UNPRICED] += len(values) - int(np.count_nonzero(known := np.isfinite(values)))
-        return np.where(known, values, 0.0)
-
-    def marks(self, block: Any) -> dict[Any, Any]:
-        """Return each row's group, its count plus one, and its numbers for bins, as far as those are asked for."""
-        marks: dict[Any, Any] = {(BINS, self.names.name(c)): self._numbers(block, c) for c, _ in self.plan.edges}
-        if "group" in self.inputs:
-            values = self._evaluated("group", block)
-            values = values.cast(pa.float64()) if pa.types.is_decimal(values.type) else values
-            if not (groups := ArrowBlock(pa.table({"0": values}), 1)).is_simple(()):
-                raise OptionError(Option("group"), f" must give text, a number or a date, not {values.type}.")
-            marks[GROUP] = groups.coded([0], self._group)
-        elif self.group_column is not None:
-            marks[GROUP] = np.asarray(block.coded([self.group_column], Memo(self._group).__getitem__))
-        if self.plan.repeat is not None:
-            counts = self._numbers(block, self.plan.repeat)
-            for wrong in counts[(counts < 0) | (counts > _MOST_REPEATS) | (counts > np.floor(counts))][:1]:
-                problem = f"In {self.names.source}, {self.names.name(self.plan.repeat)} holds {wrong:g}, but "
-                raise ReadError(problem, Option("repeat"), " needs a whole number of baskets. Correct it.")
-            marks[REPEAT] = np.nan_to_num(counts + 1).astype(np.int32)
-        return marks
 
     def _group(self, value: Any) -> int:
         label = cleaned(value)
         if isinstance(label, float) and label.is_integer():
             label = int(label)
         return self.groups[None if label in NULLS and label not in ("NA", "None") else label]
+
+
+def _mapped(table: Table, place: int, function: Any, typecode: str) -> Any:
+    return np.asarray(cell_kit(table).mapped(table[place], Memo(function).__getitem__, typecode), typecode)

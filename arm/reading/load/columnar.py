@@ -1,10 +1,9 @@
-"""The loader for large inputs, which works column by column with Arrow and NumPy.
+"""The kit for the cells of large inputs, on Arrow. `plain` says what each public function does.
 
-It holds no rule of its own. The functions that say what a cell means are those of the plain loader, and are called
-once for each distinct value.
+It holds no rule of its own. The functions that say what a cell means are called once for each distinct value.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,272 +11,229 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm.data.buffers import strings, to_arrow, to_numpy
-from arm.reading.cells import NULLS, TIME_OF_DAY, arrow_values, is_flat, key_text
-from arm.reading.headings import ASIDES
-from arm.reading.load.pieces import KEY_JOINER, Piece
-from arm.reading.load.plain import Coder, PlainBlock
-from arm.reading.sheet import SPACES, Row
+from arm.reading.cells import NULL_PATTERN, TIME_OF_DAY, arrow_values, day, is_flat, key_text
+from arm.reading.load import plain
+from arm.reading.load.plain import Coder
+from arm.reading.load.tables import AMOUNTS, KEY, KEY_JOINER, length, marks
+from arm.reading.sheet import ITEMS, SPACES, Plan, Table
+from arm.tables.ragged import offsets_of
 
 _SIMPLE_LIST = r"""^\[(('[^'"\\,]*'(, ?'[^'"\\,]*')*)|("[^"\\,]*"(, ?"[^"\\,]*")*))?\]$"""
-_MOST_KNOWN = 200_000
-_NOT_JUST_SPLIT = r"^([\[{(]|(frozen)?set\()"
+_NOT_JUST_SPLIT = rf"^[\s\pZ\pC]*([\[{{(]|(frozen)?set\(|({NULL_PATTERN})[\s\pZ\pC]*$)"
 
 
-def _scalar(value: str) -> Any:
-    return strings([value])[0]
+def table(block: Any, plan: Plan, places: Sequence[int]) -> Table:
+    """Take the columns of an Arrow table, or of an array of rows. If some are nested, all become lists."""
+    if isinstance(block, pa.Array):
+        if plan.tail == 0:  # then the first column is among the items, and need not be hashed again
+            block = pa.ListArray.from_arrays(block.offsets, _encoded(block.values))
+        columns: Table = {place: _element(block, place) for place in places}
+        columns[ITEMS] = pc.list_slice(block, plan.tail) if plan.tail else block
+    else:
+        columns = {name if name == ITEMS else int(name): _whole(block[name]) for name in block.column_names}
+    listing = (ITEMS, *plan.item) if plan.layout == "list" else (ITEMS,)
+    if not all(is_flat(each.type) or (name in listing and _is_list(each.type)) for name, each in columns.items()):
+        return listed(columns)
+    return columns | {place: _in_runs(columns[place]) for place in plan.basket if plan.merged and place in columns}
+
+
+def _element(rows: Any, place: int) -> Any:
+    offsets = to_numpy(rows.offsets)
+    chosen = offsets[:-1] + place
+    cells = rows.values.take(nulled(to_arrow(chosen), chosen >= offsets[1:]))
+    return pc.ascii_rtrim_whitespace(cells) if pa.types.is_string(cells.type) else cells
+
+
+def nulled(values: Any, where: Any) -> Any:
+    """Return an Arrow array with nulls where a NumPy mask says."""
+    return pc.if_else(to_arrow(where), pa.nulls(1, values.type)[0], values) if where.any() else values
+
+
+def filled(values: Any, number: float) -> Any:
+    """Return an Arrow array of numbers or booleans as NumPy's, with a number for each null."""
+    return to_numpy(pc.coalesce(values, to_arrow([number]).cast(values.type)[0]) if values.null_count else values)
+
+
+def floats(values: Any) -> Any:
+    """Return an Arrow array of numbers as NumPy's floats, with NaN for a null."""
+    return filled(values.cast(pa.float64(), safe=False), np.nan)
 
 
 def _whole(column: Any) -> Any:
-    """Return a column as one array of a type that Arrow's functions take."""
-    if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
-        column = column.chunk(0)
-    elif isinstance(column, pa.ChunkedArray):  # each chunk may have a dictionary of its own
-        return pa.concat_arrays([_decoded(_whole(chunk)) for chunk in column.chunks or [column.combine_chunks()]])
-    if pa.types.is_dictionary(column.type) and (column.null_count or str(column.type.value_type) == "string_view"):
-        return _whole(column.dictionary).take(column.indices)
+    """Return a column as one array, of a type that Arrow's functions take."""
+    if isinstance(column, pa.ChunkedArray):  # each chunk may have a dictionary of its own
+        chunks = [_whole(chunk) for chunk in column.chunks or [column.combine_chunks()]]
+        return chunks[0] if len(chunks) == 1 else pa.concat_arrays(list(map(_decoded, chunks)))
+    if pa.types.is_dictionary(column.type):
+        return pa.DictionaryArray.from_arrays(column.indices.cast(pa.int32()), _whole(column.dictionary), safe=False)
     return column.cast(pa.string()) if str(column.type) in ("string_view", "large_string", "null") else column
-
-
-def _decoded(column: Any) -> Any:
-    return _whole(column.dictionary).take(column.indices) if pa.types.is_dictionary(column.type) else column
 
 
 def _is_list(kind: Any) -> bool:
     return str(kind).startswith(("list<", "large_list<", "fixed_size_list<")) and is_flat(kind.value_type)
 
 
-def _encoded(column: Any) -> tuple[Any, Any]:
-    """Return the distinct values of a column, and each row's place among them."""
-    if not pa.types.is_dictionary(column.type):
-        column = pc.dictionary_encode(column, null_encoding="encode")
-        return column.dictionary, to_numpy(column.indices)
-    places = to_numpy(column.indices)
-    present = np.zeros(len(column.dictionary), bool)
-    present[places] = True
-    if present.all():
-        return column.dictionary, places
-    return column.dictionary.filter(to_arrow(present)), (present.cumsum(dtype=np.int32) - 1).take(places)
+def _decoded(column: Any) -> Any:
+    return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 
-def _mapped(encoded: tuple[Any, Any], function: Callable[[Any], Any], dtype: Any = np.int32) -> Any:
-    """Apply a function to an encoded column.
+def _encoded(column: Any) -> Any:
+    return column if pa.types.is_dictionary(column.type) else pc.dictionary_encode(column, null_encoding="encode")
 
-    Python runs on one thread at a time. So where the function looks values up in a memo, its answers for earlier
-    blocks are kept there as arrays, and it is asked only about new values.
-    """
-    (values, places), memo = encoded, getattr(function, "__self__", None)
-    kept = vars(memo) if isinstance(memo, dict) else {}
-    known, answers = kept.get(name := str(values.type), (values[:0], np.zeros(0, dtype)))
-    if len(values) < max(200, len(known) // 8) or not isinstance(memo, dict):  # Arrow hashes all it knows each time
-        return np.fromiter(map(function, values.to_pylist()), dtype, len(values)).take(places)
-    found = to_numpy(pc.coalesce(pc.index_in(values, known), to_arrow(np.full(1, -1, np.int32))[0])).copy()
-    if (unknown := found < 0).any():
-        new = values.filter(to_arrow(unknown))
-        found[unknown] = np.arange(len(known), len(known) + len(new))
-        answers = np.append(answers, np.fromiter(map(function, new.to_pylist()), dtype, len(new)))
-        if len(answers) <= _MOST_KNOWN:
-            kept[name] = pa.concat_arrays([known, new]), answers
-    return answers.take(found).take(places)
+
+def _in_runs(column: Any) -> Any:
+    """Keep a value once for all the neighbours that have it, if most have a like neighbour. That spares hashing."""
+    if pa.types.is_dictionary(column.type) or len(column) < 2:
+        return column
+    starts = np.append(True, filled(pc.not_equal(column[1:], column[:-1]), True))
+    if 2 * np.count_nonzero(starts) > len(column):
+        return column
+    places = to_arrow(starts.cumsum(dtype=np.int32) - 1)
+    return pa.DictionaryArray.from_arrays(places, column.filter(to_arrow(starts)), safe=False)
+
+
+def _parts(column: Any) -> tuple[Any, Any]:
+    """Return values, among which a null may be, and each row's place among them. Some may be in no row."""
+    column = _encoded(column)
+    values = column.dictionary
+    values = pa.concat_arrays([values, pa.nulls(1, values.type)]) if column.null_count else values
+    return values, filled(column.indices, len(values) - 1)
+
+
+def _spread(answers: Any, places: Any) -> Any:
+    return to_numpy(pc.take(to_arrow(answers), to_arrow(places), boundscheck=False))  # NumPy would widen the places
 
 
 def _trimmed(column: Any) -> Any:
-    return pc.utf8_trim_whitespace(pc.coalesce(column, _scalar("")) if column.null_count else column)
+    return pc.utf8_trim_whitespace(pc.coalesce(column, strings([""])[0]) if column.null_count else column)
 
 
-def key_column(column: Any) -> Any:
-    """Return a column of keys as whole numbers where those spell the same text, and else as text."""
-    column = _decoded(column)
-    if pa.types.is_integer(column.type) and not column.null_count and column.type != pa.uint64():
+def listed(table: Table) -> Table:
+    return {name: arrow_values(_decoded(column)) for name, column in table.items()}
+
+
+def taken(table: Table, rows: Any) -> Table:
+    rows = np.asarray(rows, np.int64)
+    return {name: each.take(rows if hasattr(each, "dtype") else to_arrow(rows)) for name, each in table.items()}
+
+
+def without(table: Table, rows: Collection[int]) -> Table:
+    if not len(rows):
+        return table
+    kept = np.ones(length(table), bool)
+    kept[np.asarray(rows)] = False
+    chosen = to_arrow(kept)
+    return {name: each[kept] if hasattr(each, "dtype") else each.filter(chosen) for name, each in table.items()}
+
+
+def mapped(column: Any, function: Coder, typecode: str = "i") -> Any:
+    values, places = _parts(column)
+    # A dictionary from before may hold the values of rows that are gone, for which the function could raise.
+    present = np.full(len(values), not pa.types.is_dictionary(column.type))
+    if not present.all():
+        present[places] = True
+    answers = np.zeros(len(values), typecode)
+    answers[present] = np.fromiter(map(function, values.filter(to_arrow(present)).to_pylist()), typecode)
+    return _spread(answers, places)
+
+
+def paired(first: Any, second: Any, code: Coder) -> Any:
+    (firsts, a), (seconds, b) = _parts(first), _parts(second)
+    pairs, places = _parts(to_arrow(a.astype(np.int64) * len(seconds) + b))
+    a, b = map(to_arrow, np.divmod(to_numpy(pairs), max(1, len(seconds))))
+    return _spread(np.array(plain.paired(firsts.take(a).to_pylist(), seconds.take(b).to_pylist(), code), "i"), places)
+
+
+def days(column: Any, code: Coder) -> Any:
+    moments, places = _parts(_in_runs(column))
+    if pa.types.is_timestamp(moments.type):
+        moments = moments.cast(pa.date32())
+    elif pa.types.is_string(moments.type):  # which leaves few distinct values
+        moments = pc.replace_substring_regex(moments, TIME_OF_DAY, "")
+    return _spread(mapped(moments, lambda value: code(day(value))), places)
+
+
+def failing(column: Any, fails: Coder, hint: str = "") -> Any:
+    numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+    values, places = (column, None) if (hint or numeric) and not hasattr(column, "indices") else _parts(column)
+    doubtful = np.ones(len(values), bool)
+    if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+        doubtful = ~(floats(values) > 0)
+    elif hint and pa.types.is_string(values.type):  # keys are too many to ask about each
+        doubtful = ~filled(pc.ascii_is_decimal(values), False)
+        words = _trimmed(values.filter(to_arrow(doubtful)))
+        doubtful[doubtful] = to_numpy(pc.match_substring_regex(words, hint, ignore_case=True)) if len(words) else ()
+    doubtful[doubtful] = mapped(values.filter(to_arrow(doubtful)), fails, "?")
+    return np.flatnonzero(doubtful if places is None or not doubtful.any() else _spread(doubtful.view("b"), places))
+
+
+def keys(columns: Sequence[Any]) -> Any:
+    parts = [_key(_decoded(column)) for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    return pc.binary_join_element_wise(*(part.cast(pa.string()) for part in parts), strings([KEY_JOINER])[0])
+
+
+def _key(column: Any) -> Any:
+    """Return keys as whole numbers where those spell the same text, which is far quicker, and else as text."""
+    if column.type in (pa.int32(), pa.int64()) and not column.null_count:
         return column
     if pa.types.is_integer(column.type) or pa.types.is_string(column.type):
         column = column.cast(pa.string())
-        if len(column) and not column.null_count and pc.all(pc.ascii_is_decimal(column)).as_py():
-            offsets = np.frombuffer(column.buffers()[1], np.int32, len(column) + 1, 4 * column.offset)
-            lengths, firsts = np.diff(offsets), np.frombuffer(column.buffers()[2], np.uint8).take(offsets[:-1])
-            padded = ((firsts == ord("0")) & (lengths > 1)).any()
+        if not column.null_count and pc.ascii_is_decimal(column).false_count == 0 < len(column):
+            lengths = to_numpy(pc.binary_length(column))
+            padded = to_numpy(pc.starts_with(column, "0")) & (lengths > 1)
             longest = lengths.max()
-            return column if padded or longest > 18 else column.cast(pa.int32() if longest < 10 else pa.int64())
-        if pc.all(pc.string_is_ascii(column), min_count=0).as_py():
+            return column if padded.any() or longest > 18 else column.cast(pa.int32() if longest < 10 else pa.int64())
+        if not pc.string_is_ascii(column).false_count:
             return _trimmed(column)
-    values, places = _encoded(column)
+    values, places = _parts(column)
     return strings(list(map(key_text, values.to_pylist()))).take(to_arrow(places))
 
 
-class ArrowBlock:
-    """Columns by their places, or an array that lists each row's cells. Its methods are those of `PlainBlock`."""
-
-    def __init__(self, source: Any, width: int) -> None:
-        self.width = width
-        self.ragged: Any = source if isinstance(source, pa.Array) else None
-        names = source.column_names if self.ragged is None else ()
-        self.columns = {int(name): _whole(source[name]) for name in names}
-        self.size = len(source)
-        self._encoded: dict[int, tuple[Any, Any]] = {}
-        self._keys: dict[int, Any] = {}
-
-    def __len__(self) -> int:
-        return self.size
-
-    def is_simple(self, listing: Sequence[int]) -> bool:
-        """Tell whether all columns hold single values, but for those that are `listing` items."""
-        kinds = {column: cells.type for column, cells in self.columns.items()}
-        return all(is_flat(kind) or (column in listing and _is_list(kind)) for column, kind in kinds.items())
-
-    def rows(self, chosen: Any = None) -> list[Row]:
-        """Return some rows, or all, as the plain loader takes them."""
-        pick: Callable[[Any], Any] = lambda cells: arrow_values(cells if chosen is None else cells.take(chosen))  # noqa: E731
-        if self.ragged is not None:
-            return [row or [] for row in pick(self.ragged)]
-        blank = [None] * len(self if chosen is None else chosen)
-        return list(
-            zip(*(pick(self.columns[c]) if c in self.columns else blank for c in range(self.width)), strict=True)
-        )
-
-    def _column(self, column: int) -> Any:
-        if column not in self.columns:
-            offsets, cells = to_numpy(self.ragged.offsets), self.ragged.values
-            places = offsets[:-1] + column
-            chosen = pc.if_else(to_arrow(places < offsets[1:]), to_arrow(places), pa.nulls(1, pa.int32())[0])
-            cells = _whole(cells.take(chosen))
-            self.columns[column] = pc.ascii_rtrim_whitespace(cells) if pa.types.is_string(cells.type) else cells
-        return self.columns[column]
-
-    def _distinct(self, column: int) -> tuple[Any, Any]:
-        if column not in self._encoded:
-            self._encoded[column] = _encoded(self._column(column))
-        return self._encoded[column]
-
-    def _key(self, column: int) -> Any:
-        if column not in self._keys:
-            self._keys[column] = key_column(self._column(column))
-        return self._keys[column]
-
-    def sift(self, column: int, fails: Callable[[Any], bool]) -> int:
-        marks = _mapped(self._distinct(column), fails, bool)
-        if failing := int(np.count_nonzero(marks)):
-            self.keep(~marks)
-        return failing
-
-    def coded(self, columns: Sequence[int], code: Coder) -> Any:
-        if len(columns) == 1:
-            return _mapped(self._distinct(columns[0]), code)
-        (firsts, a), (seconds, b) = map(self._distinct, columns)
-        pairs, places = _encoded(to_arrow(a.astype(np.int64) * len(seconds) + b))
-        a, b = map(to_arrow, np.divmod(to_numpy(pairs), max(1, len(seconds))))
-        cells = zip(firsts.take(a).to_pylist(), seconds.take(b).to_pylist(), strict=True)
-        return np.fromiter(map(code, cells), np.int32, len(pairs)).take(places)
-
-    def least(self, codes: Any, most: int) -> int:
-        return int(codes.min(initial=most))
-
-    def numbers(self, column: int, read: Callable[[Any], float]) -> Any:
-        cells, scale = self._column(column), 1.0
-        if pa.types.is_timestamp(cells.type):
-            scale = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit]
-            cells = pc.local_timestamp(cells).cast(pa.int64())
-        if not pa.types.is_integer(cells.type) and cells.type != pa.float64():
-            return _mapped(self._distinct(column), read, np.float64)
-        return floats(cells) / scale
-
-    def days(self, column: int, code: Callable[[str], int]) -> Any:
-        cells = _decoded(self._column(column))
-        moments = pc.dictionary_encode(cells, null_encoding="encode")
-        days = pc.replace_substring_regex(_trimmed(moments.dictionary.cast(pa.string())), TIME_OF_DAY, "")
-        return _mapped(_encoded(days), code).take(to_numpy(moments.indices))
-
-    def odd(self, column: int, is_odd: Callable[[Any], bool], *, keys: bool) -> Iterator[tuple[int, Row]]:
-        if not keys:
-            marks = _mapped(self._distinct(column), is_odd, bool)
-        elif pa.types.is_integer(self._key(column).type):
-            return iter(())
-        else:  # keys are too many to ask about each, so only those that are no plain ids are
-            cells = self._key(column)
-            marks = to_numpy(pc.match_substring_regex(cells, rf"^(\D*|{ASIDES})$", ignore_case=True))
-            if marks.any():
-                marks = marks.copy()
-                marks[marks] = _mapped(_encoded(cells.filter(to_arrow(marks))), is_odd, bool)
-        numbers = np.flatnonzero(marks)
-        return zip(numbers.tolist(), self.rows(to_arrow(numbers)) if len(numbers) else (), strict=True)
-
-    def remove(self, numbers: Iterable[int]) -> None:
-        marks = np.ones(len(self), bool)
-        marks[list(numbers)] = False
-        self.keep(marks)
-
-    def keep(self, marks: Any) -> None:
-        chosen = to_arrow(np.asarray(marks, bool))
-        for column, (values, places) in self._encoded.items():  # which spares hashing those columns again
-            self.columns[column] = pa.DictionaryArray.from_arrays(to_arrow(places), values, safe=False)
-        self.columns = {column: cells.filter(chosen) for column, cells in self.columns.items()}
-        self.ragged = None if self.ragged is None else self.ragged.filter(chosen)
-        self.size, self._encoded, self._keys = chosen.true_count, {}, {}
-
-    def keys(self, columns: Sequence[int]) -> Any:
-        if len(columns) == 1:
-            return self._key(columns[0])
-        return pc.binary_join_element_wise(*(self._key(c).cast(pa.string()) for c in columns), _scalar(KEY_JOINER))
-
-    def cells(self, coders: dict[int, Coder], tail: int | None, code: Coder) -> tuple[Any, Any]:
-        if self.ragged is not None and not coders:
-            return _flattened(pc.list_slice(self.ragged, tail) if tail else self.ragged, code)
-        coders = coders | dict.fromkeys(() if tail is None else range(tail, self.width), code)
-        codes = np.empty((len(coders), len(self)), np.int32)
-        for place, (column, coder) in enumerate(coders.items()):
-            codes[place] = _mapped(self._distinct(column), coder)
-        return without_blanks(codes.T.ravel(), np.full(len(self), len(coders), np.int32))
-
-    def lists(self, column: int, mark: str, members: Callable[[Any], Iterable[Any]], code: Coder) -> tuple[Any, Any]:
-        cells = _decoded(self._column(column))
-        if _is_list(cells.type):
-            return _flattened(cells, code)
-        if pa.types.is_string(cells.type) and len(cells):
-            cells = _trimmed(cells)
-            if pc.all(pc.match_substring_regex(cells, _SIMPLE_LIST)).as_py():
-                return _flattened(pc.split_pattern(pc.ascii_trim(cells, "[]"), ","), code, quoted=True)
-            special = pc.or_(pc.match_substring_regex(cells, _NOT_JUST_SPLIT), pc.is_in(cells, strings([*NULLS])))
-            counts = not pc.all(pc.string_is_ascii(cells)).as_py() and pc.match_substring(cells, "\u00d7").true_count
-            if not special.true_count and not counts:
-                return _flattened(
-                    pc.utf8_split_whitespace(cells) if mark == SPACES else pc.split_pattern(cells, mark), code
-                )
-        return PlainBlock([[cell] for cell in cells.to_pylist()], 1).lists(0, mark, members, code)
-
-    def purchases(self, codes: Any, columns: Sequence[int], marks: dict[Any, Any], amounts: Any) -> Piece:
-        """Make one row of neighbours with the same key and marks, so that rows in order need no other grouping."""
-        keys, starts = self.keys(columns), np.ones(len(self) + 1, bool)
-        if len(self):
-            starts[1:-1] = to_numpy(pc.not_equal(keys[1:], keys[:-1]))
-        for values in marks.values():
-            starts[1:-1] |= values[1:] != values[:-1]
-        if 2 * np.count_nonzero(starts) > len(self):
-            return Piece(codes, np.ones(len(self), np.int8), keys, marks, amounts)
-        edges = np.flatnonzero(starts)
-        marks = {name: values[edges[:-1]] for name, values in marks.items()}
-        return Piece(codes, np.diff(edges).astype(np.int32), keys.take(to_arrow(edges[:-1])), marks, amounts)
+def lists_of(offsets: Any, values: Any) -> Any:
+    """Return a piece's column of lists, from two of NumPy's arrays."""
+    return pa.ListArray.from_arrays(to_arrow(offsets.astype(np.int32, copy=False)), to_arrow(values))
 
 
-def floats(cells: Any) -> Any:
-    """Return an Arrow array of numbers as NumPy's floats, with NaN for a null."""
-    cells = cells.cast(pa.float64(), safe=False)
-    return to_numpy(pc.coalesce(cells, to_arrow(np.full(1, np.nan))[0]) if cells.null_count else cells)
-
-
-def _flattened(lists: Any, code: Coder, *, quoted: bool = False) -> tuple[Any, Any]:
-    sizes = pc.coalesce(pc.list_value_length(lists).cast(pa.int32()), to_arrow(np.zeros(1, np.int32))[0])
-    values, places = _encoded(_whole(lists.flatten()))
-    codes = _mapped((pc.ascii_trim(values, " '\"") if quoted else values, places), code)
-    return without_blanks(codes, to_numpy(sizes))
-
-
-def without_blanks(codes: Any, sizes: Any) -> tuple[Any, Any]:
+def _without_blanks(offsets: Any, codes: Any) -> Any:
     if codes.all():
-        return codes, sizes
+        return lists_of(offsets, codes)
     places = np.flatnonzero(codes)  # padding can be most of the cells
-    return codes[places], np.diff(np.searchsorted(places, np.cumsum(sizes)), prepend=0).astype(np.int32)
+    return lists_of(places.searchsorted(offsets), codes[places])
 
 
-def texts(block: Any, column: int) -> Any:
-    """Return a column of either kind of block as an Arrow array of trimmed text, in which a blank is null."""
-    known: dict[str, int] = {"": 0}
-    places = block.coded([column], lambda value: known.setdefault(key_text(value), len(known)))
-    return pa.concat_arrays([pa.nulls(1, pa.string()), strings(list(known)[1:])]).take(to_arrow(places))
+def zipped(columns: Sequence[Any], rows: int) -> Any:
+    return _without_blanks(np.arange(rows + 1) * len(columns), np.array(columns, np.int32).T.ravel())
+
+
+def coded(lists: Any, code: Coder) -> Any:
+    return _without_blanks(offsets_of(filled(pc.list_value_length(lists), 0)), mapped(_whole(lists.flatten()), code))
+
+
+def split(column: Any, mark: str, members: Coder, code: Coder) -> Any:
+    cells = _decoded(column)
+    if _is_list(cells.type):
+        return coded(cells, code)
+    if pa.types.is_string(cells.type) and not pc.match_substring_regex(cells, _NOT_JUST_SPLIT).true_count:
+        return coded(pc.utf8_split_whitespace(cells) if mark == SPACES else pc.split_pattern(cells, mark), code)
+    if pa.types.is_string(cells.type) and not pc.match_substring_regex(cells, _SIMPLE_LIST).false_count:
+        lists = pc.split_pattern(pc.ascii_trim(cells, "[]"), ",")
+        values, places = _parts(lists.values)
+        names = pa.DictionaryArray.from_arrays(to_arrow(places), pc.ascii_trim(values, " '\""), safe=False)
+        return coded(pa.ListArray.from_arrays(lists.offsets, names), code)
+    return plain.split(cells.to_pylist(), mark, members, code)
+
+
+def purchases(piece: Table, key: Sequence[Any]) -> Table:
+    """Also make one row of neighbours with the same key and marks, so that rows in order need no other grouping."""
+    starts, heads = np.ones(length(piece) + 1, bool), {name: piece[name] for name in marks(piece)}
+    if all(pa.types.is_dictionary(column.type) for column in key):
+        starts[1:-1] = False
+        for values in (*(_parts(column)[1] for column in key), *heads.values()):
+            starts[1:-1] |= values[1:] != values[:-1]
+    offsets = np.flatnonzero(starts)
+    if len(offsets) < len(starts):
+        heads, key = taken(heads, offsets[:-1]), [column.take(to_arrow(offsets[:-1])) for column in key]
+    lists = {name: lists_of(offsets, piece[name]) for name in (ITEMS, AMOUNTS) if name in piece}
+    return heads | lists | {KEY: keys(key)}

@@ -1,156 +1,167 @@
-"""The standard library's loader. It defines what the columnar one must give."""
+"""The kit for small inputs, which needs nothing installed. A column is a list, and each cell is looked at in turn."""
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, compress
-from operator import itemgetter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, compress, count
 from typing import Any
 
 from arm.data.baskets import Baskets, Label
 from arm.data.encoding import from_codes
-from arm.reading.cells import day, key_text
+from arm.reading.cells import day, key_text, text
+from arm.reading.headings import is_aside
 from arm.reading.load.labels import Memo
-from arm.reading.load.pieces import KEY_JOINER, Piece
-from arm.reading.sheet import Row
+from arm.reading.load.tables import AMOUNTS, KEY, KEY_JOINER, length, marks
+from arm.reading.sheet import ITEMS, Plan, Row, Table
+from arm.runtime.errors import ReadError
+from arm.runtime.messages import Option
 
-Coder = Callable[[Any], int]
-
-
-class PlainBlock:
-    """Rows of cells. Where a method takes a function, it calls that for each cell."""
-
-    def __init__(self, rows: Sequence[Row], width: int) -> None:
-        self.rows = [row if len(row) >= width else [*row, *[""] * (width - len(row))] for row in rows]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def sift(self, column: int, fails: Callable[[Any], bool]) -> int:
-        """Leave out the rows whose cell in a column fails, and count them."""
-        before = len(self)
-        self.rows = [row for row in self.rows if not fails(row[column])]
-        return before - len(self)
-
-    def coded(self, columns: Sequence[int], code: Coder) -> Any:
-        """Return the code of each row's cell or, for two columns, of its pair of cells."""
-        return array("i", map(code, map(itemgetter(*columns), self.rows)))
-
-    def least(self, codes: Any, most: int) -> int:
-        """Return the least of some codes, or `most` if there are none."""
-        return int(min(codes, default=most))
-
-    def numbers(self, column: int, read: Callable[[Any], float]) -> Any:
-        """Return a column as floats. A date is its seconds from 1970."""
-        return array("d", map(read, map(itemgetter(column), self.rows)))
-
-    def days(self, column: int, code: Callable[[str], int]) -> Any:
-        """Return the code of each row's cell, as text without a time of day."""
-        return self.coded([column], Memo(lambda value: code(day(value))).__getitem__)
-
-    def odd(self, column: int, is_odd: Callable[[Any], bool], *, keys: bool) -> Iterator[tuple[int, Row]]:
-        """Yield the rows whose cell in a column is odd, with their numbers."""
-        return compress(enumerate(self.rows), map(is_odd, map(itemgetter(column), self.rows)))
-
-    def remove(self, numbers: Iterable[int]) -> None:
-        """Leave out the rows with these numbers."""
-        gone = set(numbers)
-        self.rows = [row for number, row in enumerate(self.rows) if number not in gone]
-
-    def keep(self, marks: Any) -> None:
-        """Leave out the rows whose mark is false."""
-        self.rows = list(compress(self.rows, marks))
-
-    def keys(self, columns: Sequence[int]) -> Any:
-        """Return each row's key."""
-        return [KEY_JOINER.join([key_text(row[column]) for column in columns]) for row in self.rows]
-
-    def cells(self, coders: dict[int, Coder], tail: int | None, code: Coder) -> tuple[Any, Any]:
-        """Return the codes of the cells in some columns and from `tail` on, and how many each row has."""
-        rest = slice(0) if tail is None else slice(tail, None)
-        if not coders:
-            return _packed(map(code, row[rest]) for row in self.rows)
-        return _packed([*(each(row[c]) for c, each in coders.items()), *map(code, row[rest])] for row in self.rows)
-
-    def lists(self, column: int, mark: str, members: Callable[[Any], Iterable[Any]], code: Coder) -> tuple[Any, Any]:
-        """Return the codes of the items that a column lists, and how many each row has."""
-        return _packed(map(code, members(row[column])) for row in self.rows)
-
-    def purchases(self, codes: Any, columns: Sequence[int], marks: dict[Any, Any], amounts: Any) -> Piece:
-        """Return a piece with one item in each row."""
-        return Piece(codes, array("i", [1]) * len(codes), self.keys(columns), marks, amounts)
+Column = list[Any]
+Coder = Callable[[Any], Any]
 
 
-def _packed(rows: Iterable[Iterable[int]]) -> tuple[Any, Any]:
-    filled = [list(filter(None, row)) for row in rows]
-    return array("i", chain.from_iterable(filled)), array("i", map(len, filled))
+def table(source: str, rows: list[Row], plan: Plan, places: Sequence[int]) -> Table:
+    """Turn rows into columns. A short row has blanks at its end, and one that is too long is an error."""
+    columns: Table = {place: [row[place] if place < len(row) else "" for row in rows] for place in places}
+    if plan.tail is not None:
+        return columns | {ITEMS: [row[plan.tail :] for row in rows] if plan.tail else rows}
+    width = len(plan.columns)
+    for row in (row for row in rows if len(row) > width):
+        if any(map(text, row[width:])) and not is_aside(text(row[0])):
+            raise ReadError(
+                f"{source} has {width} columns, but this row has {len(row)}: {', '.join(map(text, row))[:120]!r}. "
+                "Put double quotes around a cell that holds the separator, or choose another ",
+                Option("layout"),
+                ".",
+            )
+    return columns
 
 
-def joined(pieces: list[Piece]) -> Piece:
-    """Put pieces one after another, and empty the list."""
-    marks = {
-        name: array("i", chain.from_iterable(piece.marks.get(name) or [0] * len(piece.sizes) for piece in pieces))
-        for name in {name for piece in pieces for name in piece.marks}
-    }
-    keys = None if any(piece.keys is None for piece in pieces) else [key for piece in pieces for key in piece.keys]
-    codes = array("i", b"".join(piece.codes for piece in pieces))
-    sizes = array("i", b"".join(piece.sizes for piece in pieces))
+def listed(table: Table) -> Table:
+    """Return a table as lists of Python's values."""
+    return table
+
+
+def taken(table: Table, rows: Sequence[int]) -> Table:
+    """Return the rows with these numbers."""
+    return {name: [column[row] for row in rows] for name, column in table.items()}
+
+
+def without(table: Table, rows: Collection[int]) -> Table:
+    """Return all rows but those with these numbers."""
+    return taken(table, sorted(set(range(length(table))).difference(rows))) if len(rows) else table
+
+
+def mapped(column: Column, function: Coder, typecode: str = "i") -> Column:
+    """Apply a function to each cell. It gives numbers, of a type as the module `array` spells it."""
+    return list(map(function, column))
+
+
+def paired(first: Column, second: Column, code: Coder) -> Column:
+    """Return the code of each row's pair of cells."""
+    return list(map(code, zip(first, second, strict=True)))
+
+
+def days(column: Column, code: Coder) -> Column:
+    """Return the code of each cell, as text without a time of day."""
+    return mapped(column, Memo(lambda value: code(day(value))).__getitem__)
+
+
+def failing(column: Column, fails: Coder, hint: str = "") -> list[int]:
+    """Return the numbers of the rows whose cells fail a test. No number above 0 does, nor text without the `hint`."""
+    return list(compress(count(), map(fails, column)))
+
+
+def keys(columns: Sequence[Column]) -> Column:
+    """Return each row's key."""
+    return list(map(KEY_JOINER.join, zip(*(map(key_text, column) for column in columns), strict=True)))
+
+
+def zipped(columns: Sequence[Column], rows: int) -> Column:
+    """List each row's codes from several columns. Here and below, the code 0 is a blank, and is left out."""
+    return [tuple(filter(None, row)) for row in zip(*columns, strict=True)] or [()] * rows
+
+
+def coded(lists: Iterable[Iterable[Any]], code: Coder) -> Column:
+    """List the codes of the cells that each row lists."""
+    return [tuple(filter(None, map(code, cells))) for cells in lists]
+
+
+def split(column: Column, mark: str, members: Coder, code: Coder) -> Column:
+    """List the codes of each cell's `members`, which are most often its parts between the marks."""
+    return coded(map(members, column), code)
+
+
+def purchases(piece: Table, key: Sequence[Column]) -> Table:
+    """Complete a piece that has a single code, and perhaps a single amount, in each row."""
+    lists = {name: list(zip(piece[name])) for name in (ITEMS, AMOUNTS) if name in piece}
+    return piece | lists | {KEY: keys(key)}
+
+
+def joined(pieces: list[Table]) -> Table:
+    """Put pieces one after another, and empty the list. A mark that one lacks is blank there."""
+    names = dict.fromkeys(chain.from_iterable(pieces))
+    whole = {name: [cell for piece in pieces for cell in piece.get(name) or [0] * length(piece)] for name in names}
     pieces.clear()
-    return Piece(codes, sizes, keys, marks)
+    return whole
 
 
-def _rows(piece: Piece) -> Iterator[Any]:
-    end = 0
-    for size in piece.sizes:
-        yield piece.codes[end : (end := end + size)]
+def same(number: int, rows: int) -> Column:
+    """Return a mark that is the same in all rows."""
+    return [number] * rows
 
 
-def merged(piece: Piece) -> tuple[Piece, dict[Any, list[str]]]:
-    """Make one row of the rows with one key. Also return, for each mark, the keys whose rows differ in it."""
-    baskets: dict[str, list[int]] = {}
-    for key, codes in zip(piece.keys, _rows(piece), strict=True):
-        baskets.setdefault(key, []).extend(codes)
-    marks, mixed = {}, {}
-    for name, values in piece.marks.items():
-        pairs = [pair for pair in zip(piece.keys, values, strict=True) if pair[1]]
-        last = dict(pairs)
-        marks[name] = array("i", [last.get(key, 0) for key in baskets])
-        differing = {key for key, value in pairs if last[key] != value}
-        mixed[name] = list(filter(differing.__contains__, baskets))
-    return Piece(*_packed(baskets.values()), list(baskets), marks), mixed
+def size(piece: Table) -> int:
+    """Return the number of codes in a piece."""
+    return sum(map(len, piece.get(ITEMS, ())))
 
 
-def recoded(piece: Piece, table: Sequence[int], least: int) -> Piece:
-    """Replace each code by its entry in a table. Leave out those below `least`, and the rows that then have none."""
-    rows = [[table[code] for code in row if table[code] >= least] for row in _rows(piece)]
-    marks = {name: array("i", compress(values, rows)) for name, values in piece.marks.items()}
-    return Piece(*_packed(filter(None, rows)), list(compress(piece.keys, rows)), marks)
+def weight(piece: Table) -> int:
+    """Return about how many bytes it takes to hold a piece, and to make baskets of it."""
+    return 40 * size(piece) + 100 * len(piece) * length(piece)
 
 
-def baskets_of(piece: Piece, labels: Sequence[Label | None]) -> Baskets:
-    """Return the baskets whose items have these labels."""
-    return from_codes(array("q", accumulate(piece.sizes, initial=0)), piece.codes, labels)
+def tally(piece: Table) -> dict[int, int]:
+    """Count each code that occurs."""
+    return Counter(chain.from_iterable(piece[ITEMS]))
 
 
-def tally(codes: Any) -> Counter[int]:
-    """Count each code."""
-    return Counter(codes)
+def repeated(piece: Table) -> dict[str, int]:
+    """Count each key that occurs more than once, in the order of their first rows."""
+    return {key: rows for key, rows in Counter[str](piece[KEY]).items() if rows > 1}
 
 
-def key_counts(keys: list[Any]) -> tuple[Counter[int], str]:
-    """Count the keys that occur once, twice and so on, in several pieces, and give the first of the commonest."""
-    counts = Counter(filter(None, chain.from_iterable(keys)))
-    return Counter(counts.values()), max(counts, key=counts.__getitem__, default="")
-
-
-def dealt(piece: Piece, buckets: int, depth: int) -> Iterator[Piece]:
+def dealt(piece: Table, buckets: int, depth: int) -> Iterator[Table]:
     """Yield a piece for each bucket, so that equal keys are in one. Each `depth` deals the same keys differently."""
     from zlib import crc32
 
     chosen: list[list[int]] = [[] for _ in range(buckets)]
-    for number, key in enumerate(piece.keys):
-        chosen[(crc32(key.encode(errors="replace")) >> 8 * depth) % buckets].append(number)
-    rows = list(_rows(piece))
-    for numbers in chosen:
-        marks = {name: array("i", map(values.__getitem__, numbers)) for name, values in piece.marks.items()}
-        yield Piece(*_packed(map(rows.__getitem__, numbers)), list(map(piece.keys.__getitem__, numbers)), marks)
+    for row, key in enumerate(piece[KEY]):
+        chosen[(crc32(key.encode(errors="replace")) >> 8 * depth) % buckets].append(row)
+    return (taken(piece, rows) for rows in chosen)
+
+
+def merged(piece: Table) -> tuple[Table, dict[Any, list[str]]]:
+    """Make one row of the rows with one key. Also return, for each mark, the keys whose rows differ in it."""
+    items: dict[str, list[int]] = {}
+    for key, codes in zip(piece[KEY], piece[ITEMS], strict=True):
+        items.setdefault(key, []).extend(codes)
+    whole: Table = {KEY: list(items), ITEMS: list(items.values())}
+    mixed = {}
+    for name in marks(piece):
+        filled = [(key, value) for key, value in zip(piece[KEY], piece[name], strict=True) if value]
+        last = dict(filled)
+        differing = {key for key, value in filled if last[key] != value}
+        whole[name], mixed[name] = [last.get(key, 0) for key in items], [key for key in items if key in differing]
+    return whole, mixed
+
+
+def itemless(piece: Table, labels: Sequence[Label | None]) -> list[int]:
+    """Return the numbers of the rows in which no code has a label."""
+    return failing(piece[ITEMS], lambda codes: all(labels[code] is None for code in codes))
+
+
+def baskets_of(piece: Table, labels: Sequence[Label | None]) -> Baskets:
+    """Return the baskets whose codes have these labels. A code that is no item, or is not in use, has None."""
+    offsets = array("q", accumulate(map(len, piece[ITEMS]), initial=0))
+    return from_codes(offsets, array("i", chain.from_iterable(piece[ITEMS])), labels)

@@ -1,11 +1,11 @@
-"""Holding pieces until all are read, and merging the rows of each key, on disk where they do not fit in memory."""
+"""Holding pieces until all are read, on disk where they do not fit in memory."""
 
-from array import array
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import IO, Any
 
-from arm.reading.load.pieces import Piece, toolkit_for
+from arm.reading.load.tables import kit, length, piece_kit
+from arm.reading.sheet import Table, by_columns
 from arm.runtime.errors import ReadError
 from arm.runtime.messages import Option
 
@@ -19,77 +19,77 @@ class Shelf:
     """Pieces in a temporary file. It has no name, so the system removes it however the process ends."""
 
     def __init__(self, files: ExitStack) -> None:
-        from tempfile import TemporaryFile
+        self._files, self._places = files, list[int]()
+        self._file: IO[bytes] | Any = None
 
-        with _explained():
-            self._file: IO[bytes] = files.enter_context(TemporaryFile())  # noqa: SIM115
-        self._places = array("q")
-
-    def append(self, piece: Piece) -> None:
+    def append(self, piece: Table) -> None:
         """Write a piece."""
         import pickle
+        import tempfile
 
-        with _explained():
+        try:
+            self._file = self._file or self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             self._places.append(self._file.seek(0, 2))
             pickle.dump(piece, self._file)
             self._file.flush()
+        except OSError as error:
+            problem = f"Cannot set rows aside in {tempfile.gettempdir()}: {error.strerror}. "
+            raise ReadError(problem, "Point TMPDIR at a disk with room, or raise ", Option("memory"), ".") from None
 
     def __len__(self) -> int:
         return len(self._places)
 
-    def __getitem__(self, number: int) -> Piece:
+    def __getitem__(self, number: int) -> Table:
         import pickle
 
-        self._file.seek(self._places[number])
-        piece: Piece = pickle.load(self._file)
+        place = self._places[number]
+        self._file.seek(place)
+        piece: Table = pickle.load(self._file)
         return piece
 
 
-@contextmanager
-def _explained() -> Iterator[None]:
-    from tempfile import gettempdir
+class Gatherer:
+    """Brings together the rows with one key. Beyond a budget of bytes, it deals them into buckets on a shelf."""
 
-    try:
-        yield
-    except OSError as error:
-        problem = f"Cannot set rows aside in {gettempdir()}: {error.strerror}. "
-        raise ReadError(problem, "Point TMPDIR at a disk with room, or raise ", Option("memory"), ".") from None
+    def __init__(self, files: ExitStack, budget: int | None, depth: int = 0) -> None:
+        # Past the last bits of the hash, what is left is one basket, which cannot be split.
+        self._budget = min(budget, _LARGEST_BUDGET) if budget and depth < _DEEPEST else float("inf")
+        self._depth, self._shelf, self._weights = depth, Shelf(files), [0] * _BUCKETS
+        self._held: list[Table] = []
+        self._weight = 0
+        self._kit: Any = None
 
+    def add(self, piece: Table) -> None:
+        """Take in a piece."""
+        self._held.append(piece)
+        self._weight += piece_kit(piece).weight(piece)
+        if self._weight > self._budget:
+            self._set_aside()
 
-def batch(pieces: Iterator[Piece], budget: int | None) -> tuple[list[Piece], bool]:
-    """Take pieces until they pass a budget or run out, and tell whether they passed it."""
-    held, weight = [], 0
-    for piece in pieces:
-        held.append(piece)
-        if budget is not None and (weight := weight + piece.weight) > budget:
-            return held, True
-    return held, False
+    def _set_aside(self) -> None:
+        # Each kit has a hash of its own, so the first must serve for all the pieces that may follow.
+        self._kit = self._kit or (kit("arrays") if by_columns(float("inf")) else piece_kit(*self._held))
+        for bucket, piece in enumerate(self._kit.dealt(self._kit.joined(self._held), _BUCKETS, self._depth)):
+            self._shelf.append(piece)
+            self._weights[bucket] += self._kit.weight(piece)
+        self._weight = 0
 
-
-def merged(pieces: Iterable[Piece], budget: int | None, depth: int = 0) -> Iterator[tuple[Piece, dict[Any, list[str]]]]:
-    """Make a basket of the rows with each key, as the loaders' `merged` does. None comes before all are read."""
-    # Past the last bits of the hash, what is left is one basket, which cannot be split.
-    rest, budget = iter(pieces), min(budget, _LARGEST_BUDGET) if budget and depth < _DEEPEST else None
-    held, more = batch(rest, budget)
-    if not more:
-        if held:
-            kit = toolkit_for(held)
-            yield kit.merged(kit.joined(held))
-        return
-    kit, weights = toolkit_for(held, more=True), [0] * _BUCKETS
-    with ExitStack() as files:
-        shelf = Shelf(files)
-        while held:
-            for bucket, piece in enumerate(kit.dealt(kit.joined(held), _BUCKETS, depth)):
-                shelf.append(piece)
-                weights[bucket] += piece.weight
-            del piece
-            held = batch(rest, budget)[0]
+    def gathered(self) -> Iterator[Table]:
+        """Yield pieces within the budget, each of which has all the rows of its keys."""
+        if not self._shelf:
+            yield from [piece_kit(*self._held).joined(self._held)] if self._held else ()
+            return
+        if self._held:
+            self._set_aside()
         start = 0
-        while start < _BUCKETS and budget:
+        while start < _BUCKETS:
             stop = start + 1
-            while stop < _BUCKETS and sum(weights[start : stop + 1]) <= 0.9 * budget:
+            while stop < _BUCKETS and sum(self._weights[start : stop + 1]) <= 0.9 * self._budget:
                 stop += 1
-            numbers = (first + bucket for first in range(0, len(shelf), _BUCKETS) for bucket in range(start, stop))
-            yield from merged(map(shelf.__getitem__, numbers), budget, depth + 1)
+            with ExitStack() as files:
+                again = Gatherer(files, int(self._budget), self._depth + 1)
+                for first in range(0, len(self._shelf), _BUCKETS):
+                    for piece in filter(length, map(self._shelf.__getitem__, range(first + start, first + stop))):
+                        again.add(piece)
+                yield from again.gathered()
             start = stop

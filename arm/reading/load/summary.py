@@ -32,7 +32,9 @@ def _how(plan: Plan) -> list[str]:
     form = f"text with {_SEPARATORS.get(plan.sep, repr(plan.sep))}" if plan.sep else plan.format
     parts = [*filter(None, [form]), f"{plan.layout or 'basket'} layout"]
     if plan.merged:
-        parts.append(f"a basket per {_columns(plan, plan.basket)}" + " (filled down)" * plan.fill_down)
+        parts.append(
+            f"a basket per {_columns(plan, plan.basket)}" + " (filled down)" * (plan.basket[0] in plan.carried)
+        )
     if plan.layout in ("long", "list") and len(plan.columns) > 1:
         coded = "" if plan.code is None else f" (the commonest for each {_columns(plan, [plan.code])})"
         parts.append(f"items from {_columns(plan, plan.item)}{coded}")
