@@ -16,8 +16,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypeVar
 
-import pyarrow as pa
-
 from arm.data.regrouping import concatenated
 from arm.plugins.executors import spark_session
 from arm.plugins.executors.shipping import packed
@@ -74,6 +72,8 @@ class Pairs:
     @classmethod
     def uploaded(cls, session: Any, pairs: Iterable[Pair]) -> "Pairs":
         """Send pairs from this process to the cluster."""
+        import pyarrow as pa
+
         table = pa.Table.from_batches(map(_batch, pairs))
         with _explained(), spark_session.this_python(session.sparkContext):
             return cls(session.createDataFrame(table.to_pylist() if spark_session.is_spark_3() else table, _PAIR))
@@ -192,6 +192,8 @@ def _run_on_parts(task: Callable[[Rows], Any], pieces: Stage, pairs: Iterator[Pa
 
 
 def _batch(pair: Pair) -> Any:
+    import pyarrow as pa
+
     sink = pa.BufferOutputStream()
     with pa.CompressedOutputStream(sink, "lz4") as stream:
         pickle.dump(pair[1], stream)
@@ -200,6 +202,8 @@ def _batch(pair: Pair) -> Any:
 
 
 def _opened(rows: Iterable[Any]) -> Iterator[Pair]:
+    import pyarrow as pa
+
     for number, value in rows:
         opened = pickle.loads(pa.input_stream(pa.py_buffer(value), "lz4").read())
         if isinstance(opened, Error):
