@@ -3,10 +3,12 @@
     ARM_DATA_DIR=... python -m benchmarks.analyst_jobs [WORD ...]
 
 Given words, it asks only the questions that have one in their name.
-Both sides run in this process, after their imports, and their answers must be equal. The peer makes a one-hot table of
-the frequent items only, and mines with mlxtend's `apriori` in its low-memory form or its `fpgrowth`, whichever is
-quicker. Online Retail has no catalogue, so the last word of a product's name stands for its category. It has no
-numbers to bin either, so those rows use the census table. Without pysubgroup, its row is left out.
+Both sides run in this process, after their imports, and their answers must be equal. The peer reads the columns that it
+needs, makes a one-hot table with `groupby` and `unstack`, and mines with mlxtend's `apriori` in its low-memory form or
+its `fpgrowth`, whichever is quicker. The tuned peer builds that table with SciPy instead, of the frequent items only.
+
+Online Retail has no catalogue, so the last word of a product's name stands for its category. It has no numbers to bin
+either, so those rows use the census table. Without pysubgroup, its row is left out.
 """
 
 import logging
@@ -42,9 +44,15 @@ def lines(*columns: str) -> Any:
     return pd.read_parquet(RETAIL, columns=["InvoiceNo", "StockCode", "Quantity", *columns]).query("Quantity > 0")
 
 
-def table(rows: Any, support: float, item: str = "StockCode", money: Any = None) -> Any:
-    """Return a row for each invoice and a column for each frequent item, with its presence or else its money."""
-    (orders, keys), (items, names) = pd.factorize(rows.InvoiceNo), pd.factorize(rows[item])
+def unstacked(rows: Any, support: float, money: Any = None) -> Any:
+    """Return a row for each invoice and a column for each item, with its presence or else its money."""
+    cells = rows.assign(cell=True if money is None else money).groupby(["InvoiceNo", "StockCode"]).cell
+    return cells.any().unstack(fill_value=False) if money is None else cells.sum().unstack(fill_value=0)
+
+
+def tuned(rows: Any, support: float, money: Any = None) -> Any:
+    """Do as `unstacked` does, for the frequent items only."""
+    (orders, keys), (items, names) = pd.factorize(rows.InvoiceNo), pd.factorize(rows.StockCode)
     held = sparse.csc_array((np.ones(len(rows), bool), (orders, items)))
     kept = np.flatnonzero(held.sum(axis=0) / len(keys) >= support)
     cells = held if money is None else sparse.csc_array((money, (orders, items)))
@@ -56,12 +64,12 @@ def counts(miner: Any, hot: Any, support: float) -> dict[frozenset[str], int]:
     return dict(zip(found.itemsets, (found.support * len(hot)).round().astype(int), strict=True))
 
 
-def french(support: float, miner: Any) -> Any:
+def french(support: float, table: Any, miner: Any) -> Any:
     rows = lines("Country", "Description").query("Country == 'France'").dropna()
     return counts(miner, table(rows[~rows.Description.str.contains("POSTAGE")], support), support)
 
 
-def amounts(support: float, miner: Any) -> Any:
+def amounts(support: float, table: Any, miner: Any) -> Any:
     rows = lines("UnitPrice").query("UnitPrice > 0")
     money = table(rows, support, money=(rows.Quantity * rows.UnitPrice).to_numpy())
     columns = {name: money[name].to_numpy() for name in money}
@@ -74,7 +82,7 @@ def our_amounts(support: float) -> Any:
     return dict(zip(map(frozenset, found.itemset), found.amount.round(3), strict=True))
 
 
-def levels(catalogue: Path, several: bool, support: float, miner: Any) -> Any:
+def levels(catalogue: Path, several: bool, support: float, table: Any, miner: Any) -> Any:
     shelf = pd.read_csv(catalogue, dtype=str, keep_default_na=False).set_index("StockCode").kind
     rows, shelf = lines(), "kind=" + shelf if several else shelf
     kinds = rows.assign(StockCode=rows.StockCode.map(shelf).fillna(rows.StockCode))
@@ -119,13 +127,13 @@ def our_binned() -> Any:
     return sorted(arm.mine(CENSUS, 0.02, item=[*CATEGORIES, "age"], bins=3).to_dict().values())
 
 
-def repeated(counted: Path, miner: Any) -> Any:
+def repeated(counted: Path, table: Any, miner: Any) -> Any:
     rows = pd.read_parquet(counted)
     hot = table(rows, 0.005)
     return counts(miner, hot.loc[hot.index.repeat(rows.groupby("InvoiceNo")["count"].first()[hot.index])], 0.02)
 
 
-def cover(support: float, miner: Any) -> Any:
+def cover(support: float, table: Any, miner: Any) -> Any:
     hot = table(lines(), support)
     columns = {name: hot[name].to_numpy() for name in hot}
     held = {x: np.all([columns[item] for item in x], axis=0) for x in counts(miner, hot, support)}
@@ -137,8 +145,8 @@ def our_cover(support: float) -> Any:
     return sorted(arm.mine(baskets, support).cover(baskets).sum(axis=1).tolist())
 
 
-def questions(folder: Path) -> Iterator[tuple[str, Callable[[], Any], list[Callable[[], Any]]]]:
-    """Give each question's name, our call, and the peer's ways to answer it."""
+def questions(folder: Path) -> Iterator[tuple[str, Callable[[], Any], list[list[Callable[[], Any]]]]]:
+    """Give each question's name, our call, and the ways to answer it of the peer and of any tuned one."""
     catalogue, counted, rows = folder / "products.csv", folder / "counted.parquet", lines("Description")
     shelf = rows.dropna().drop_duplicates("StockCode")
     shelf.assign(kind=shelf.Description.str.split().str[-1].str.lower() + "s")[["StockCode", "kind"]].to_csv(
@@ -149,8 +157,8 @@ def questions(folder: Path) -> Iterator[tuple[str, Callable[[], Any], list[Calla
     def mined(support: float, source: Path = RETAIL, **reading: Any) -> Any:
         return arm.mine(source, support, item="StockCode", **reading).to_dict()
 
-    def by_each(peer: Any, *arguments: Any) -> list[Callable[[], Any]]:
-        return [partial(peer, *arguments, miner) for miner in MINERS]
+    def by_each(peer: Any, *arguments: Any) -> list[list[Callable[[], Any]]]:
+        return [[partial(peer, *arguments, table, miner) for miner in MINERS] for table in (unstacked, tuned)]
 
     def our_months() -> Any:
         return {x.group: x.itemset[0] for x in arm.contrast(read(group="month(InvoiceDate)"), 1, max_length=1)}
@@ -163,10 +171,10 @@ def questions(folder: Path) -> Iterator[tuple[str, Callable[[], Any], list[Calla
     for support, level in product((0.04, 0.03), (["kind"], ["item", "kind"])):
         ours = partial(mined, support, catalogue=catalogue, level=level)
         yield f"{' and '.join(level)}, at {support:.1%}", ours, by_each(levels, catalogue, len(level) > 1, support)
-    yield "each month's first item (pandas alone)", our_months, [months]
+    yield "each month's first item (pandas alone)", our_months, [[months]]
     if find_spec("pysubgroup"):
-        yield "what differs by income, up to three items (census)", our_subgroup, [subgroup]
-    yield "bins of age, at 2% (census)", our_binned, by_each(binned)
+        yield "what differs by income, up to three items (census)", our_subgroup, [[subgroup]]
+    yield "bins of age, at 2% (census)", our_binned, [[partial(binned, miner) for miner in MINERS]]
     yield "counted baskets, at 2%", partial(mined, 0.02, counted, repeat="count"), by_each(repeated, counted)
 
 
@@ -181,17 +189,19 @@ def best(call: Callable[[], Any]) -> tuple[float, Any]:
 
 def main() -> None:
     logging.getLogger("arm").setLevel(logging.ERROR)
-    print("| question | arm | peer | arm / peer |\n|---|---:|---:|---:|")
+    print("| question | arm | peer | arm / peer | tuned peer | arm / tuned |\n|---|---:|---:|---:|---:|---:|")
     with tempfile.TemporaryDirectory() as folder, engine.forced("compiled"):
         for name, ours, peers in questions(Path(folder)):
             if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
                 continue
             ours()  # which loads the kernels
-            (own, answer), timings = best(ours), list(map(best, peers))
-            if any(theirs != answer for _, theirs in timings):
-                raise SystemExit(f"The answers differ for: {name}")
-            peer = min(seconds for seconds, _ in timings)
-            print(f"| {name} | {own:.3f} s | {peer:.3f} s | {own / peer:.2f} |", flush=True)
+            (own, answer), cells = best(ours), []
+            for timings in (list(map(best, ways)) for ways in peers):
+                if any(theirs != answer for _, theirs in timings):
+                    raise SystemExit(f"The answers differ for: {name}")
+                peer = min(seconds for seconds, _ in timings)
+                cells += [f"{peer:.3f} s", f"{own / peer:.2f}"]
+            print(f"| {name} | {own:.3f} s | {' | '.join([*cells, '', ''][:4])} |", flush=True)
 
 
 if __name__ == "__main__":
