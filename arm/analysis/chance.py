@@ -5,13 +5,14 @@ baskets, of which a hold one side and b the other, chance gives a b / n with bot
 """
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arm.analysis.findings import Finding
+from arm.data.label_index import classes
 from arm.data.regrouping import concatenated
 from arm.data.row_index import distinct_rows
 from arm.mining.tally.breakdown import Breakdown
@@ -20,7 +21,7 @@ from arm.runtime import engine
 from arm.runtime.loops import loop
 from arm.runtime.threads import cores, in_threads
 from arm.tables import Rows
-from arm.tables.ragged import taken
+from arm.tables.ragged import rows_of, taken
 
 _BLOCK = 1 << 16
 _TINY = 1e-12
@@ -83,9 +84,8 @@ class Strata(NamedTuple):
     @classmethod
     def of(cls, tallies: Tallies) -> "Strata":
         """Work out the crowding, which is 1 over the sum of p (1 - p) for each item's share p of the stratum."""
-        attributes, singles, totals = tallies.attributes or [None] * tallies.items, tallies.singles, tallies.totals
-        values = Counter(attributes)
-        takes_room = np.array([name is None or values[name] == 1 for name in attributes], bool)
+        columns, singles, totals = classes(tallies.attributes, tallies.items), tallies.singles, tallies.totals
+        takes_room = np.bincount(columns)[columns] == 1
         shares = singles.counts / totals[singles.columns]
         spread = np.bincount(singles.columns, shares * (1 - shares) * takes_room[singles.rows()], len(totals))
         crowding = np.where(spread > 0, 1 / (spread + _TINY), 0)
@@ -112,6 +112,37 @@ def tallied(tallies: Tallies, *columns: Rows) -> tuple[Breakdown, NDArray[Any]]:
     itemsets = concatenated(columns)
     firsts, places = distinct_rows(itemsets)
     return tallies.by_stratum(taken(itemsets, firsts)), places.reshape(len(columns), -1)
+
+
+class Tested(NamedTuple):
+    """Itemsets of one size, as the rows of a matrix, with the next fields of their `Finding`."""
+
+    itemsets: NDArray[Any]
+    counts: NDArray[Any]
+    expected: NDArray[Any]
+    log_p: NDArray[Any]
+
+    def take(self, chosen: Any) -> "Tested":
+        """Return the rows that a mask, or an array of row numbers, chooses."""
+        return Tested(*(column[chosen] for column in self))
+
+    def findings(self) -> list[Finding]:
+        """Return the rows as objects."""
+        itemsets, *numbers = (column.tolist() for column in self._replace(itemsets=np.sort(self.itemsets)))
+        return list(map(Finding, map(tuple, itemsets), *numbers))
+
+
+def by_splits(tallies: Tallies, itemsets: NDArray[Any], counts: Any, splits: Sequence[Any]) -> tuple[Any, Any]:
+    """Test the rows of a matrix in several ways. Return what each way expects, and each row's highest p-value.
+
+    A split has three tuples of places in a row: the two sides, and the items `within` whose baskets they are compared.
+    """
+    sides = list({side for split in splits for side in split} - {()})
+    sets, numbers = tallied(tallies, *(rows_of(itemsets[:, side]) for side in sides))
+    rows = dict(zip(sides, numbers, strict=True)) | {(): np.full(len(itemsets), -1)}
+    left, right, within = (np.concatenate([rows[side] for side in column]) for column in zip(*splits, strict=True))
+    chance, shape = expectation(sets, left, right, tallies.totals, within), (len(splits), len(itemsets))
+    return chance.expected.reshape(shape), chance.log_p(np.tile(counts, len(splits))).reshape(shape).max(0)
 
 
 def expectation(

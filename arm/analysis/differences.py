@@ -1,22 +1,22 @@
 """The search for what differs between groups. docs/patterns.md defines its answer.
 
-Each basket holds its group as one more item, and a stratum is one size of basket.
+Each basket holds its group as one more item, which comes last in an itemset. A stratum is one size of basket.
 """
 
 import math
-from collections import defaultdict
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arm.analysis.chance import expectation, log_tests, tallied
+from arm.analysis.chance import Tested, by_splits, expectation, log_tests
 from arm.analysis.findings import Answer, Family, Finding, Question
+from arm.data.row_index import distinct_rows
 from arm.mining.tally.tallies import Tallies
 from arm.query import Progress
 from arm.tables import Rows
-from arm.tables.ragged import rows_of
+from arm.tables.ragged import rows_of, spans
 
 BEAM = 50
 """For each group, so many itemsets of one size are extended, each by so many items."""
@@ -28,79 +28,64 @@ ALIKE = 0.5
 
 def find_contrasts(tallies: Tallies, question: Question, progress: Progress) -> Answer:
     """Find the items and itemsets that are more common in a group than in the rest."""
-    items, order = len(tallies.labels), question.order()
     progress("Testing items", 0, 0)
-    level = _items(tallies, question)
-    nearest, extras = _beam(level)[:1], _beam(level)
+    level = items = _items(tallies, question)
     passed: list[Finding] = []
     for size in range(1, question.max_length + 1):
         if size > 1:
             progress("Testing itemsets", size - 2, question.max_length - 1)
-            level = _longer(tallies, _beam(level), extras, question)
-        limit = math.log(question.alpha / len(tallies.groups)) - log_tests(size, items, smallest=1)
-        passed += [found for found in level if found.log_p <= limit]
-    families, left = _families(tallies, sorted(filter(question.admits, passed), key=order), question.top)
-    nearest = sorted(passed, key=order)[:1] or nearest
-    return Answer(families, len(families) + left, None if families or not nearest else nearest[0])
+            level = _longer(tallies, _beam(level), _beam(items), question)
+        limit = math.log(question.alpha / len(tallies.groups)) - log_tests(size, len(tallies.labels), smallest=1)
+        passed += _findings(tallies, level.take(level.log_p <= limit))
+    passed.sort(key=question.order())
+    families, left = _families(tallies, list(filter(question.admits, passed)), question.top)
+    if families:
+        return Answer(families, len(families) + left)
+    nearest = passed or _findings(tallies, items.take(_ranked(items)[:1]))
+    return Answer([], 0, nearest[0] if nearest else None)
 
 
-def _items(tallies: Tallies, question: Question) -> list[Finding]:
-    items, singles = len(tallies.labels), tallies.singles
-    blocks = tallies.partners(rows_of(np.arange(items, tallies.items)[:, None]), question.min_count)
-    groups, held, counts = map(np.concatenate, zip(*blocks, strict=True))
-    groups, held, counts = (column[held < items] for column in (groups, held, counts))
-    chance = expectation(singles, held, items + groups, tallies.totals)
-    return _findings(held[:, None], counts, chance.expected, chance.log_p(counts), groups, singles.totals()[held])
+def _items(tallies: Tallies, question: Question) -> Tested:
+    first = len(tallies.labels)
+    blocks = tallies.partners(np.arange(first, tallies.items)[:, None], question.min_count)
+    groups, items, counts = map(np.concatenate, zip(*blocks, strict=True))
+    chance = expectation(tallies.singles, items, first + groups, tallies.totals)
+    tested = Tested(np.stack([items, first + groups], 1), counts, chance.expected, chance.log_p(counts))
+    return tested.take(items < first)
 
 
-def _beam(level: list[Finding]) -> list[Finding]:
-    """Keep each group's lowest p-values, the lowest of all first."""
-    taken: defaultdict[int, int] = defaultdict(int)
-    kept = []
-    for found in sorted(level, key=lambda found: (round(found.log_p, 6), -found.count, found.itemset)):
-        taken[found.group] += 1
-        if taken[found.group] <= BEAM:
-            kept.append(found)
-    return kept
+def _ranked(level: Tested) -> NDArray[Any]:
+    return np.lexsort((*level.itemsets.T[::-1], -level.counts, level.log_p.round(6)))
 
 
-def _longer(tallies: Tallies, parents: list[Finding], extras: list[Finding], question: Question) -> list[Finding]:
+def _beam(level: Tested) -> Any:
+    """Return the itemsets with each group's lowest p-values, group by group."""
+    itemsets = level.itemsets[_ranked(level)]
+    itemsets = itemsets[itemsets[:, -1].argsort(kind="stable")]
+    return itemsets[np.arange(len(itemsets)) - itemsets[:, -1].searchsorted(itemsets[:, -1]) < BEAM]
+
+
+def _longer(tallies: Tallies, parents: NDArray[Any], extras: NDArray[Any], question: Question) -> Tested:
     """Add an item to each parent in every way. Return those that say more than their parts, at alpha uncorrected."""
-    items: defaultdict[int, list[int]] = defaultdict(list)
-    for extra in extras:
-        items[extra.group] += extra.itemset
-    distinct = {
-        (*sorted((*parent.itemset, item)), len(tallies.labels) + parent.group)
-        for parent in parents
-        for item in items[parent.group]
-        if item not in parent.itemset
-    }
-    if not distinct:
-        return []
-    wholes = np.array(list(distinct))
+    chosen, copies = spans(extras[:, 1].searchsorted(np.arange(tallies.items + 1)), parents[:, -1])
+    wholes = np.sort(np.column_stack([parents.repeat(copies, 0), extras[chosen, 0]]))
+    wholes = wholes[np.diff(wholes).all(1) & distinct_rows(rows_of(wholes))[0]]
     counts = tallies.counts(rows_of(wholes))
     wholes, counts = wholes[counts >= question.min_count], counts[counts >= question.min_count]
     # Among the baskets of each part, the empty one first, does the whole itemset still go with the group?
-    size = wholes.shape[1] - 1
-    parts = [list(part) for length in range(size) for part in combinations(range(size), length)]
-    columns = [wholes[:, :size], *(wholes[:, part] for part in parts), *(wholes[:, [*part, size]] for part in parts)]
-    sets, numbers = tallied(tallies, *map(rows_of, columns))
-    within, with_group = numbers[1:].reshape(2, -1)
-    chance = expectation(sets, with_group, np.tile(numbers[0], len(parts)), tallies.totals, within)
-    log_p = chance.log_p(np.tile(counts, len(parts))).reshape(len(parts), -1).max(0)
-    groups, everywhere = wholes[:, size] - len(tallies.labels), sets.totals()[numbers[0]]
-    excesses = counts - chance.expected.reshape(len(parts), -1)
-    kept = (log_p <= math.log(question.alpha)) & (excesses.min(0) >= MORE * excesses[0])
-    columns = [wholes[:, :size], counts, chance.expected[: len(counts)], log_p, groups, everywhere]
-    return _findings(*(column[kept] for column in columns))
+    *places, group = range(wholes.shape[1])
+    splits = [((*part, group), tuple(places), part) for size in places for part in combinations(places, size)]
+    expected, log_p = by_splits(tallies, wholes, counts, splits)
+    kept = (log_p <= math.log(question.alpha)) & (counts - expected.max(0) >= MORE * (counts - expected[0]))
+    return Tested(wholes, counts, expected[0], log_p).take(kept)
 
 
-def _findings(itemsets: NDArray[Any], *columns: NDArray[Any]) -> list[Finding]:
-    rows = zip(map(tuple, itemsets.tolist()), *(column.tolist() for column in columns), strict=True)
-    return [
-        Finding(itemset, count, expected, log_p, group=group, elsewhere=everywhere - count)
-        for itemset, count, expected, log_p, group, everywhere in rows
-    ]
+def _findings(tallies: Tallies, tested: Tested) -> list[Finding]:
+    """Take the group out of each itemset."""
+    itemsets, groups = tested.itemsets[:, :-1], tested.itemsets[:, -1] - len(tallies.labels)
+    elsewhere = tallies.by_stratum(rows_of(itemsets)).totals() - tested.counts
+    columns = zip(tested._replace(itemsets=itemsets).findings(), groups.tolist(), elsewhere.tolist(), strict=True)
+    return [found._replace(group=group, elsewhere=others) for found, group, others in columns]
 
 
 def _families(tallies: Tallies, ranked: list[Finding], top: int | None) -> tuple[list[Family], int]:

@@ -1,4 +1,4 @@
-"""Counting the same rules in other baskets."""
+"""Looking for the same itemsets in other baskets: how many hold each, and which."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,13 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arm.analysis.measures import Tally
+from arm.analysis.rule import RuleSet
 from arm.data.baskets import Baskets, Label, Origin
+from arm.data.chunked import Chunked
 from arm.data.label_index import LabelIndex
+from arm.mining.tally.part import Part
 from arm.mining.tally.tallies import Tallies
 from arm.runtime.errors import OptionError, suggestion
 from arm.runtime.notices import notify
-from arm.tables import Rows, RuleTable
-from arm.tables.ragged import sorted_within, sums, taken, used
+from arm.tables import Rows
+from arm.tables.ragged import sorted_within, taken, used
 
 
 def matched(labels: Sequence[Label], others: Sequence[Label]) -> NDArray[Any]:
@@ -34,28 +37,35 @@ def same_items(ours: Origin, other: Any) -> NDArray[Any]:
     return by_code if 2 * sum(agree) >= len(agree) else by_name
 
 
-def renamed(itemsets: Rows, theirs: NDArray[Any]) -> tuple[NDArray[Any], Rows]:
-    """Mark the itemsets all of whose items are among `theirs`, and return those in the other ids."""
+def _renamed(itemsets: Rows, theirs: NDArray[Any], absent: int) -> Rows:
+    """Put itemsets into the ids of other baskets, where `absent` is an id that no basket holds."""
     offsets, items = itemsets.arrays()
-    possible = sums(offsets, (theirs[items] < 0).astype(np.int64)) == 0
-    offsets, items = taken(itemsets, possible).arrays()
-    return possible, Rows(offsets, sorted_within(offsets, theirs[items]))  # numbers and text sort differently
+    return Rows(offsets, sorted_within(offsets, np.where(theirs < 0, absent, theirs)[items]))
 
 
-def recount(table: RuleTable, origin: Origin, other: Tallies) -> Tally:
+def recount(rules: RuleSet, other: Baskets | Chunked) -> Tally:
     """Count the itemsets of these rules in other baskets. An absent item is in no basket."""
-    labels, theirs = origin.labels, same_items(origin, other.baskets)
+    table, labels, theirs = rules.table, rules.origin.labels, same_items(rules.origin, other)
     if len(table) and theirs.max() < 0:
         example = f" They hold {other.labels[0]!r}, and the rules {labels[0]!r}." if other.labels else ""
         raise OptionError(f"The other baskets share no item with these rules.{example} Check how they were read.")
     wanted = used(len(table.sets), *table.arrays())
-    involved = used(len(labels), taken(table.sets.rows, wanted).arrays()[1])
+    itemsets, counts = taken(table.sets.rows, wanted), np.zeros(len(table.sets), np.int64)
+    involved = used(len(labels), itemsets.arrays()[1])
     if absent := [labels[item] for item in involved[theirs[involved] < 0]]:  # not sold there, or named otherwise
         notify(
             f"The other baskets lack {len(absent):,} of the {len(involved):,} items in these rules, such as "
             f"{absent[0]!r}, so rules with such an item count 0 there.{suggestion(absent[0], other.labels)}"
         )
-    possible, itemsets = renamed(taken(table.sets.rows, wanted), theirs)
-    counts = np.zeros(len(table.sets), np.int64)
-    counts[wanted[possible]] = other.counts(itemsets)
-    return Tally(counts, len(other.baskets), other.baskets if isinstance(other.baskets, Baskets) else None)
+    counts[wanted] = Tallies(other).counts(_renamed(itemsets, theirs, len(other.labels)))
+    return Tally(counts, len(other), other if isinstance(other, Baskets) else None)
+
+
+def cover(sets: Rows, chosen: Sequence[int], origin: Origin, baskets: Baskets) -> Any:
+    """Return a sparse matrix with a row for each basket, and a column for each of the chosen rows of `sets`."""
+    from scipy.sparse import csc_array
+
+    itemsets = _renamed(taken(sets, np.asarray(chosen, np.int64)), same_items(origin, baskets), len(baskets.labels))
+    offsets, holders, _ = Part(baskets.rows, len(baskets.labels) + 1, np.zeros(len(baskets), int)).by_basket(itemsets)
+    narrow = offsets.astype(np.int32) if len(holders) < 2**31 else offsets  # most of scikit-learn takes no other
+    return csc_array((np.ones(len(holders), bool), holders, narrow), (len(baskets), len(itemsets))).tocsr()

@@ -16,7 +16,7 @@ ALWAYS = 0.9
 """An item follows another if that is in this share of its baskets."""
 
 
-def habit(pair: Finding, counts: Sequence[int], attributes: Sequence[Label | None] | None) -> Hashable:
+def _habit(pair: Finding, counts: Sequence[int], attributes: Sequence[Label | None] | None) -> Hashable:
     """Name the habit behind a pair whose rarer item follows the other, or give None for any other pair.
 
     A deposit that is charged with fifty drinks is one habit. So are two columns of a table that say the same.
@@ -29,12 +29,15 @@ def habit(pair: Finding, counts: Sequence[int], attributes: Sequence[Label | Non
     return leader
 
 
-def of_pairs(ranked: Sequence[Finding], habits: Sequence[Hashable]) -> list[Family]:
+def of_pairs(
+    ranked: Sequence[Finding], counts: Sequence[int], attributes: Sequence[Label | None] | None
+) -> list[Family]:
     """Let the best pair that is left found a family, and take in those of its habit and those closely tied to it.
 
     An item's tie is the weaker of its two pairs with the founder's items, and both must be among `ranked`. So ten
     lunch bags that all go together make one family, but two goods that each go with milk make two.
     """
+    habits = [_habit(pair, counts, attributes) for pair in ranked]
     strengths: defaultdict[Item, dict[Item, float]] = defaultdict(dict)
     left: defaultdict[Item, dict[Item, Finding]] = defaultdict(dict)
     alike: defaultdict[Hashable, list[Itemset]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Every measure of a rule, in one table that also feeds the docs.
+"""Every measure of a rule, in one table. docs/measures.md says what each means.
 
 A measure is one division of two whole numbers, so it is the float nearest to its true value: a lift of exactly 6/5
 equals 1.2, and passes `min_lift=1.2`. Dividing a confidence by a support would round three times, and lose such ties.
@@ -51,16 +51,6 @@ class Tally(NamedTuple):
         return Counts(counts[itemsets], counts[antecedents], counts[consequents], self.total)
 
 
-class Measure(NamedTuple):
-    """`fraction` takes k, a, c and n, and gives a numerator and a denominator; a count has None for the latter."""
-
-    formula: str
-    meaning: str
-    fraction: Callable[[Any, Any, Any, int], tuple[Any, Any]]
-    undefined: str = ""
-    zero_by_zero: float = nan
-
-
 def _larger(first: Any, second: Any) -> Any:
     return first + (second > first) * (second - first)
 
@@ -83,97 +73,32 @@ def _mutual_information(k: Any, a: Any, c: Any, n: int) -> tuple[Any, int]:
     return np.maximum(bits, 0), n
 
 
-MEASURES = {
-    "count": Measure("k", "Baskets that hold the whole rule", lambda k, a, c, n: (k, None)),
-    "antecedent_count": Measure("a", "Baskets that hold the antecedent", lambda k, a, c, n: (a, None)),
-    "consequent_count": Measure("c", "Baskets that hold the consequent", lambda k, a, c, n: (c, None)),
-    "support": Measure("k / n", "Share of baskets that hold the whole rule", lambda k, a, c, n: (k, n)),
-    "antecedent_support": Measure("a / n", "Share of baskets that hold the antecedent", lambda k, a, c, n: (a, n)),
-    "consequent_support": Measure("c / n", "Share of baskets that hold the consequent", lambda k, a, c, n: (c, n)),
-    "confidence": Measure(
-        "k / a", "Share of the antecedent's baskets that hold the consequent too", lambda k, a, c, n: (k, a)
-    ),
-    "lift": Measure(
-        "k n / (a c)",
-        "How many times more common the consequent is with the antecedent than in all baskets; 1 is no link",
-        lambda k, a, c, n: (k * n, a * c),
-    ),
-    "leverage": Measure(
-        "k / n - a c / n²",
-        "Share of baskets that hold the rule beyond what chance would give",
-        lambda k, a, c, n: (k * n - a * c, n * n),
-    ),
-    "conviction": Measure(
-        "a (n - c) / (n (a - k))",
-        "How many times more often the rule would fail if its sides had no link",
-        lambda k, a, c, n: (a * (n - c), n * (a - k)),
-        "inf where the rule never fails (k = a)",
-        inf,
-    ),
-    "zhangs_metric": Measure(
-        "(k n - a c) / max(k (n - a), a (c - k))",
-        "From -1 (the sides exclude each other) to 1 (the consequent comes only with the antecedent)",
-        lambda k, a, c, n: (k * n - a * c, _larger(k * (n - a), a * (c - k))),
-        "0 where the antecedent is in every basket",
-        0.0,
-    ),
-    "jaccard": Measure(
-        "k / (a + c - k)", "Of the baskets with either side, the share with both", lambda k, a, c, n: (k, a + c - k)
-    ),
-    "certainty": Measure(
-        "(k / a - c / n) / (1 - c / n)",
-        "How far the antecedent takes the consequent from its usual share towards every basket",
-        lambda k, a, c, n: (k * n - a * c, a * (n - c)),
-        "0 where the consequent is in every basket",
-        0.0,
-    ),
-    "kulczynski": Measure(
-        "(k / a + k / c) / 2",
-        "Mean confidence of the rule and its reverse",
-        lambda k, a, c, n: (k * (a + c), 2 * a * c),
-    ),
-    "representativity": Measure(
-        "1", "Share of baskets with no missing value, which is all of them", lambda k, a, c, n: (0 * k + 1, 1)
-    ),
-    "cosine": Measure(
-        "k / √(a c)",
-        "Geometric mean of the confidence of the rule and its reverse",
-        lambda k, a, c, n: (k, (a * c) ** 0.5),
-    ),
-    "odds_ratio": Measure(
-        "k (n - a - c + k) / ((a - k) (c - k))",
-        "The consequent's odds with the antecedent, over its odds without",
-        lambda k, a, c, n: (k * (n - a - c + k), (a - k) * (c - k)),
-        "inf where one side never comes without the other; NaN where a side is in every basket",
-    ),
-    "imbalance_ratio": Measure(
-        "abs(a - c) / (a + c - k)",
-        "0 where the sides are equally common, near 1 where one dwarfs the other",
-        lambda k, a, c, n: (abs(a - c), a + c - k),
-    ),
-    "all_confidence": Measure(
-        "k / max(a, c)",
-        "The lower confidence of the rule and its reverse",
-        lambda k, a, c, n: (k, _larger(a, c)),
-    ),
-    "kappa": Measure(
-        "2 (k n - a c) / (a (n - c) + c (n - a))",
-        "Cohen's agreement beyond chance: 1 where the sides are in just the same baskets, and 0 for no link",
-        lambda k, a, c, n: (2 * (k * n - a * c), a * (n - c) + c * (n - a)),
-        "NaN where both sides are in every basket",
-    ),
-    "mutual_information": Measure(
-        "H(a) + H(c) - H(a, c), with H the entropy",
-        "Bits that either side's presence or absence tells of the other's, whether they attract or avoid each other",
-        _mutual_information,
-    ),
-    "p_value": Measure(
-        "P(K ≥ k), with K hypergeometric",
-        "Fisher's one-sided exact test: how often chance alone puts the sides together this much; uncorrected",
-        _p_value,
-        "1 where a side is in every basket; 0 below the smallest float, 5e-324",
-    ),
+MEASURES: dict[str, Callable[[Any, Any, Any, int], tuple[Any, Any]]] = {
+    "count": lambda k, a, c, n: (k, None),
+    "antecedent_count": lambda k, a, c, n: (a, None),
+    "consequent_count": lambda k, a, c, n: (c, None),
+    "support": lambda k, a, c, n: (k, n),
+    "antecedent_support": lambda k, a, c, n: (a, n),
+    "consequent_support": lambda k, a, c, n: (c, n),
+    "confidence": lambda k, a, c, n: (k, a),
+    "lift": lambda k, a, c, n: (k * n, a * c),
+    "leverage": lambda k, a, c, n: (k * n - a * c, n * n),
+    "conviction": lambda k, a, c, n: (a * (n - c), n * (a - k)),
+    "zhangs_metric": lambda k, a, c, n: (k * n - a * c, _larger(k * (n - a), a * (c - k))),
+    "jaccard": lambda k, a, c, n: (k, a + c - k),
+    "certainty": lambda k, a, c, n: (k * n - a * c, a * (n - c)),
+    "kulczynski": lambda k, a, c, n: (k * (a + c), 2 * a * c),
+    "representativity": lambda k, a, c, n: (0 * k + 1, 1),
+    "cosine": lambda k, a, c, n: (k, (a * c) ** 0.5),
+    "odds_ratio": lambda k, a, c, n: (k * (n - a - c + k), (a - k) * (c - k)),
+    "imbalance_ratio": lambda k, a, c, n: (abs(a - c), a + c - k),
+    "all_confidence": lambda k, a, c, n: (k, _larger(a, c)),
+    "kappa": lambda k, a, c, n: (2 * (k * n - a * c), a * (n - c) + c * (n - a)),
+    "mutual_information": _mutual_information,
+    "p_value": _p_value,
 }
+"""Each takes the fields of `Counts`, and gives a numerator and a denominator. A count has None for the latter."""
+_ZERO_BY_ZERO = {"conviction": inf, "zhangs_metric": 0.0, "certainty": 0.0}  # for the others, that is NaN
 
 
 def checked(name: Any, *, evaluated: bool = False) -> str:
@@ -208,18 +133,18 @@ def values(name: str, counts: Counts) -> "NDArray[Any]":
     """Return one measure for arrays of counts."""
     import numpy as np
 
-    measure, (*sides, total) = MEASURES[name], counts
+    *sides, total = counts
     if total > EXACT_TOTAL and sides[0].dtype.kind == "i" and name != "p_value":
         sides = [side.astype(object) for side in sides]  # Python's integers neither round nor overflow
     k, a, c = sides
-    above, below = measure.fraction(k, a, c, total)
+    above, below = MEASURES[name](k, a, c, total)
     if below is None:
         return np.asarray(above, np.int64)
     by_zero = np.broadcast_to(below == 0, k.shape)
     if not by_zero.any():
         return np.asarray(above / below, np.float64)
     quotient = np.asarray(above / np.where(by_zero, 1, below), np.float64)
-    quotient[by_zero] = np.where(above[by_zero] == 0, measure.zero_by_zero, inf)
+    quotient[by_zero] = np.where(above[by_zero] == 0, _ZERO_BY_ZERO.get(name, nan), inf)
     quotient[by_zero & (a == 0)] = nan  # a rule that never applies has not been put to the test
     return quotient
 
@@ -229,18 +154,3 @@ def amounts_of(itemsets: Rows, amounts: Callable[[Rows], Any] | None) -> Any:
     if amounts is None:
         raise OptionError("This result has no amounts. Mine again, with ", Option(AMOUNT, ...), " for a row's worth.")
     return amounts(itemsets)
-
-
-def columns(
-    table: RuleTable, total: int, names: Iterable[str] = USUAL, other: Tally | None = None, amounts: Any = None
-) -> "dict[str, NDArray[Any]]":
-    """Return a column for each name. Names that start with "other_" are measured on `other`."""
-    own, others = Tally(table.sets.counts, total).of(table), other and other.of(table)
-    found = {}
-    for name in names:
-        spelled = checked(name, evaluated=other is not None)
-        if spelled == AMOUNT:
-            found[name] = amounts_of(table.sets.rows, amounts)[table.arrays()[0]]
-        else:
-            found[name] = values(spelled.removeprefix(OTHER), others if others and spelled.startswith(OTHER) else own)
-    return found

@@ -1,12 +1,13 @@
-"""Rules as Python objects, made only when asked for. This needs the standard library alone."""
+"""A set of rules, and its rules as Python objects. Making those needs the standard library alone."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from arm.analysis.measures import MEASURES
+from arm.analysis.measures import AMOUNT, MEASURES, OTHER, Counts, Tally, amounts_of, checked, values
 from arm.data.baskets import Label, Origin
-from arm.tables import RuleTable
+from arm.query import RuleQuery
+from arm.tables import Count, RuleTable
 
 
 class Rule(NamedTuple):
@@ -36,7 +37,7 @@ class Recommendation(NamedTuple):
         return not self.rule.antecedent
 
 
-_SUPPORT, _CONFIDENCE, _LIFT = (MEASURES[name].fraction for name in ("support", "confidence", "lift"))
+_SUPPORT, _CONFIDENCE, _LIFT = MEASURES["support"], MEASURES["confidence"], MEASURES["lift"]
 
 
 def rule_of(antecedent: tuple[Label, ...], consequent: tuple[Label, ...], k: int, a: int, c: int, n: int) -> Rule:
@@ -45,14 +46,48 @@ def rule_of(antecedent: tuple[Label, ...], consequent: tuple[Label, ...], k: int
     return Rule(antecedent, consequent, k, s / s_of, f / f_of, t / t_of)
 
 
-def each_rule(table: RuleTable, origin: Origin, positions: Iterable[int]) -> Iterator[Rule]:
-    """Give the rules at these positions."""
-    counts, labels, n = table.sets.counts, origin.labels, origin.total
+class RuleSet(NamedTuple):
+    """Rules, with all that is needed to judge them.
 
-    @cache
-    def side(row: int) -> tuple[Label, ...]:
-        return tuple([labels[item] for item in table.sets.rows[row]])
+    `count` knows the itemsets that `table.sets` lacks. It can be None where those hold every simpler rule that reaches
+    the minimum confidence. `other` counts the sets in other baskets, and `by_size` lets tests allow for basket size.
+    """
 
-    for position in positions:
-        given, then = table.antecedents[position], table.consequents[position]
-        yield rule_of(side(given), side(then), counts[table.itemsets[position]], counts[given], counts[then], n)
+    table: RuleTable
+    origin: Origin
+    query: RuleQuery
+    count: Count | None = None  # type: ignore[assignment]
+    other: Tally | None = None
+    by_size: Any = None
+
+    def take(self, chosen: Any) -> "RuleSet":
+        """Return the rules that a NumPy mask or array of positions chooses."""
+        return self._replace(table=self.table.take(chosen))
+
+    def counts(self, name: str = "") -> Counts:
+        """Return the counts behind each rule. For a measure whose name starts with "other_", they are of `other`."""
+        tally = (
+            self.other if self.other and name.startswith(OTHER) else Tally(self.table.sets.counts, self.origin.total)
+        )
+        return tally.of(self.table)
+
+    def columns(self, names: Iterable[str]) -> dict[str, Any]:
+        """Return a column for each of some measures."""
+        found, counts = {}, cache(self.counts)
+        for name in names:
+            spelled = checked(name, evaluated=self.other is not None)
+            if spelled == AMOUNT:
+                found[name] = amounts_of(self.table.sets.rows, self.origin.amounts)[self.table.arrays()[0]]
+            else:
+                found[name] = values(spelled.removeprefix(OTHER), counts(OTHER * spelled.startswith(OTHER)))
+        return found
+
+    def each(self, positions: Iterable[int]) -> Iterator[Rule]:
+        """Give the rules at these positions."""
+        table, counts, labels, n = self.table, self.table.sets.counts, self.origin.labels, self.origin.total
+        sides: dict[int, tuple[Label, ...]] = {}
+        for position in positions:
+            given, then = table.antecedents[position], table.consequents[position]
+            for row in (given, then):
+                sides[row] = sides.get(row) or tuple([labels[item] for item in table.sets.rows[row]])
+            yield rule_of(sides[given], sides[then], counts[table.itemsets[position]], counts[given], counts[then], n)

@@ -8,55 +8,46 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arm.analysis.by_size import BySize
 from arm.analysis.findings import ALPHA
 from arm.analysis.redundancy import redundant, unproductive
+from arm.analysis.rule import RuleSet
 from arm.analysis.selection import best
 from arm.analysis.significance import avoiding, significant
-from arm.data.baskets import Origin
-from arm.tables import Count, Item, Itemset, RuleTable
+from arm.tables import Item, Itemset
 from arm.tables.ragged import lengths, taken
 
 _COMPARED = 20_000  # rules, from the highest lift down, among which findings are told apart
-_FLAWS = ("", "redundant", "several consequent items")  # from the least reason to skip a rule. `_doubts` has the first.
+_DOUBTFUL, _REDUNDANT, _SEVERAL = 1, 2, 4  # the flaws of a rule add up, from the least reason to skip it
 
 
-def shortlist(
-    table: RuleTable, origin: Origin, count: Count | None, by_size: BySize | None, min_confidence: float, n: int
-) -> tuple[NDArray[Any], list[str], int]:
+def shortlist(rules: RuleSet, n: int) -> tuple[NDArray[Any], list[str], int]:
     """Return the positions of the first `n` rules, what is wrong with each, and how many in all have no flaw.
 
     Those come first. Each kind of flawed rule follows, and is judged only if there is room for it.
     """
-
-    def first(rules: RuleTable, kind: int, room: int) -> Any:
-        if kind > 1:  # these repeat other rules in any case
-            return best(rules, origin.total, "lift", room)
-        ranked = best(rules, origin.total, "lift")
-        # A real link with one more item that rides along has about the same lift, and should not speak for it.
-        fit = (
-            ranked if kind else ranked[~unproductive(rules, count, by_size, min_confidence, ALPHA / len(rules))[ranked]]
-        )
-        leaders = fit[_leading(taken(rules.sets.rows, rules.arrays()[0][fit[:_COMPARED]]), room)]
-        return np.append(leaders, ranked[~np.isin(ranked, leaders)])[:room]
-
-    several = lengths(table.sets.rows, table.arrays()[2]) > 1
+    several = _SEVERAL * (lengths(rules.table.sets.rows, rules.table.arrays()[2]) > 1)
     positions, marks, worthy = [np.empty(0, np.intp)], list[str](), 0
-    for long in (False, True):
-        if len(marks) == n:
-            break
-        rules = np.flatnonzero(several == long)
-        part = table.take(rules)
-        flaws = ~significant(part, origin, by_size) + 2 * redundant(part, count) + 4 * long
+    for known in (0, _SEVERAL):
+        judged = np.flatnonzero((several == known) & (len(marks) < n))
+        flaws = known + _DOUBTFUL * ~significant(rules.take(judged)) + _REDUNDANT * redundant(rules.take(judged))
         worthy += int((flaws == 0).sum())
         for kind in np.flatnonzero(np.bincount(flaws)).tolist():
             if room := n - len(marks):
-                alike = rules[flaws == kind]
-                positions.append(chosen := alike[first(table.take(alike), kind, room)])
-                doubts = _doubts(table.take(chosen), origin, by_size) if kind & 1 else [""] * len(chosen)
-                others = [flaw for bit, flaw in enumerate(_FLAWS) if kind >> bit & 1]
-                marks += [", ".join(filter(None, [doubt, *others])) for doubt in doubts]
+                alike = judged[flaws == kind]
+                positions.append(alike[_first(rules.take(alike), kind, room)])
+                marks += _marks(rules.take(positions[-1]), kind)
     return np.concatenate(positions), marks, worthy
+
+
+def _first(rules: RuleSet, flaws: int, room: int) -> Any:
+    """Choose among rules that have the same flaws."""
+    if flaws > _DOUBTFUL:  # these repeat other rules in any case
+        return best(rules, "lift", room)
+    ranked = best(rules, "lift")
+    # A real link with one more item that rides along has about the same lift, and should not speak for it.
+    fit = ranked if flaws else ranked[~unproductive(rules, ALPHA / len(ranked))[ranked]]
+    leaders = fit[_leading(taken(rules.table.sets.rows, rules.table.arrays()[0][fit[:_COMPARED]]), room)]
+    return np.append(leaders, ranked[~np.isin(ranked, leaders)])[:room]
 
 
 def _leading(ranked: Sequence[Itemset], most: int) -> list[int]:
@@ -81,11 +72,14 @@ def _leading(ranked: Sequence[Itemset], most: int) -> list[int]:
     return openers
 
 
-def _doubts(table: RuleTable, origin: Origin, by_size: BySize | None) -> list[str]:
-    """Say of rules that are not significant what they are instead."""
-    causes = [avoiding(table, origin, by_size), significant(table, origin, None)]
-    marks: list[str] = np.select(causes, ["sides avoid each other", "could be basket size"], "could be chance").tolist()
-    return marks
+def _marks(rules: RuleSet, flaws: int) -> list[str]:
+    """Put flaws into words. Of rules that are not significant, say what they are instead."""
+    others = ["redundant"] * bool(flaws & _REDUNDANT) + ["several consequent items"] * bool(flaws & _SEVERAL)
+    if not flaws & _DOUBTFUL:
+        return [", ".join(others)] * len(rules.table)
+    causes = [avoiding(rules), significant(rules._replace(by_size=None))]
+    doubts = np.select(causes, ["sides avoid each other", "could be basket size"], "could be chance").tolist()
+    return [", ".join([doubt, *others]) for doubt in doubts]
 
 
 def caption(shown: int, worthy: int, total: int) -> str:

@@ -6,17 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arm.analysis.by_size import BySize
 from arm.analysis.chance import log_tests
 from arm.analysis.findings import ALPHA
 from arm.analysis.fisher import at_most
-from arm.analysis.measures import Tally
-from arm.data.baskets import Origin
+from arm.analysis.rule import RuleSet
 from arm.runtime.errors import OptionError
 from arm.runtime.loops import blocks
 from arm.runtime.messages import Option
 from arm.runtime.threads import cores, in_threads
-from arm.tables import RuleTable
 from arm.tables.ragged import lengths, sums, taken
 from arm.thresholds import checked_share, checked_whole
 
@@ -38,45 +35,43 @@ def checked_test(alpha: Any, correction: Any, tests: Any, found: int) -> tuple[f
     return checked_share("alpha", alpha, zero=False), divisors[name]
 
 
-def significant(
-    table: RuleTable, origin: Origin, by_size: BySize | None, alpha: float = ALPHA, tests: int | None = None
-) -> NDArray[Any]:
+def significant(rules: RuleSet, alpha: float = ALPHA, tests: int | None = None) -> NDArray[Any]:
     """Mark the rules whose p-value is at most `alpha / tests`. Without `tests`, correct for the whole search.
 
     Without `by_size`, the p-value is that of Fisher's test, which takes all baskets to be alike.
     """
-    limits = _log_limits(table, origin, alpha) if tests is None else np.full(len(table), math.log(alpha / tests))
-    counts = Tally(table.sets.counts, origin.total).of(table)
-    if by_size is None or not by_size.varies:
+    limits = _log_limits(rules, alpha) if tests is None else np.full(len(rules.table), math.log(alpha / tests))
+    counts, by_size = rules.counts(), rules.by_size
+    if not by_size or not by_size.varies:
         return at_most(limits, *counts)
-    left, right = by_size.rows(np.concatenate(table.arrays()[1:])).reshape(2, -1)
+    left, right = by_size.rows(np.concatenate(rules.table.arrays()[1:])).reshape(2, -1)
 
     def judged(span: tuple[int, int]) -> Any:  # a block at a time, whose working arrays stay in the processor's cache
-        rules = slice(*span)
-        return by_size.chance(left[rules], right[rules]).log_p(counts.k[rules]) <= limits[rules]
+        some = slice(*span)
+        return by_size.chance(left[some], right[some]).log_p(counts.k[some]) <= limits[some]
 
-    return np.concatenate([np.empty(0, bool), *in_threads(judged, blocks(len(table)), cores())])
+    return np.concatenate([np.empty(0, bool), *in_threads(judged, blocks(len(limits)), cores())])
 
 
-def avoiding(table: RuleTable, origin: Origin, by_size: BySize | None) -> NDArray[Any]:
+def avoiding(rules: RuleSet) -> NDArray[Any]:
     """Mark the rules whose sides meet less often than chance gives.
 
     That must hold both in all baskets and by stratum, and in one of the two it must survive the correction.
     """
-    limits, (k, a, c, n) = _log_limits(table, origin, ALPHA), Tally(table.sets.counts, origin.total).of(table)
+    limits, (k, a, c, n), by_size = _log_limits(rules, ALPHA), rules.counts(), rules.by_size
     clearly = at_most(limits, a - k, a, n - c, n)
-    if by_size is None or not by_size.varies:
+    if not by_size or not by_size.varies:
         return clearly
-    sides = np.concatenate(table.arrays()[1:])
-    offsets, items = taken(table.sets.rows, sides).arrays()
+    sides = np.concatenate(rules.table.arrays()[1:])
+    offsets, items = taken(rules.table.sets.rows, sides).arrays()
     rivals = sums(offsets, by_size.strata.takes_room[items].astype(np.int64)).reshape(2, -1).prod(0)
     left, right = by_size.rows(sides).reshape(2, -1)
     log_p = by_size.strata.apart(by_size.breakdown, left, right, rivals)[1].log_p(k, fewer=True)
     return np.asarray(np.where(clearly, log_p <= math.log(ALPHA), (log_p <= limits) & (k * n < a * c)))
 
 
-def _log_limits(table: RuleTable, origin: Origin, alpha: float) -> NDArray[Any]:
+def _log_limits(rules: RuleSet, alpha: float) -> NDArray[Any]:
     """Share out an itemset's part of alpha among its splits."""
-    sizes = lengths(table.sets.rows, table.arrays()[0])
-    tests = [log_tests(size, len(origin.labels)) + math.log(2**size - 2) for size in range(2, sizes.max(initial=0) + 1)]
+    sizes, items = lengths(rules.table.sets.rows, rules.table.arrays()[0]), len(rules.origin.labels)
+    tests = [log_tests(size, items) + math.log(2**size - 2) for size in range(2, sizes.max(initial=0) + 1)]
     return np.asarray(math.log(alpha) - np.array(tests)[sizes - 2])

@@ -1,5 +1,6 @@
 """`arm.mine`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from arm.api.itemsets import Itemsets
@@ -9,11 +10,11 @@ from arm.data.baskets import Baskets, Origin
 from arm.data.schema import Schema
 from arm.mining import registry
 from arm.mining.answering import BasketCount, find_itemsets
-from arm.query import Only, Progress, Query, Run
+from arm.query import Only, Progress, Run
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
 from arm.runtime.notices import notify
-from arm.tables import Count, ItemsetTable
+from arm.tables import ItemsetTable
 
 if TYPE_CHECKING:
     from arm.data.chunked import Chunked
@@ -97,16 +98,15 @@ def mine(
         origin = completed(Origin.of(baskets, query), min_count, containing)
         _warn_of_one_basket(origin, min_support)
         query, schema = origin.query, baskets.reading.schema or Schema()
-        if len(schema.level) > 1:
-            table, count = _at_levels(baskets, query, run, named=chosen.name != "auto" and not placement.on_spark)
-        elif isinstance(baskets, Baskets):
+        find = _at_levels(baskets) if len(schema.level) > 1 else find_itemsets
+        if isinstance(baskets, Baskets):
             with traced(run, trace, chosen, baskets.labels, baskets.keys) as run:
-                table = find_itemsets(chosen, baskets.rows, query, run)
-            count = None if query.keeps_subsets else BasketCount(baskets.rows)
+                table = find(chosen, baskets.rows, query, run)
+            count: Any = None if query.keeps_subsets else BasketCount(baskets.rows)
         else:
             if chosen.name != "son":
                 chosen = chosen_miner(miner, generator, counter, son | {"executor": registry.built_in("serial")})
-            table, count = baskets.mine(chosen, query, run)
+            table, count = baskets.mine(chosen, query, run, find)
         if baskets.amounts is not None if isinstance(baskets, Baskets) else schema.amount:
             origin = origin._replace(amounts=_amounts(baskets, table, run))
         return Itemsets(table, origin, count, baskets)
@@ -124,16 +124,11 @@ def _warn_of_one_basket(origin: Origin, min_support: float | None) -> None:
         )
 
 
-def _at_levels(
-    baskets: "Baskets | Chunked", query: Query, run: Run, *, named: bool
-) -> tuple[ItemsetTable, Count | None]:
+def _at_levels(baskets: "Baskets | Chunked") -> Any:
     from arm.mining.tally.tallies import Tallies
-    from arm.mining.unrelated import Unrelated
+    from arm.mining.unrelated import find_unrelated
 
-    if named:
-        notify("Several levels have a search of their own, which keeps relatives apart. It uses no other strategy.")
-    search = Unrelated(Tallies(baskets), query.containing)
-    return search.answer(query, run), None if query.keeps_subsets else search
+    return partial(find_unrelated, Tallies(baskets).kin)
 
 
 def _amounts(baskets: "Baskets | Chunked", table: ItemsetTable, run: Run) -> Any:

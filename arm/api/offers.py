@@ -1,20 +1,20 @@
 """What the two ways to recommend share: the questions that they answer, their `Offers`, and a `Backtest`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from arm.analysis.recommending.backtest import split
-from arm.analysis.recommending.best_rule import RuleIndex
 from arm.analysis.recommending.matching import Matcher
 from arm.analysis.rule import Recommendation
 from arm.api.read import like, read_by
 from arm.api.result import Result
 from arm.data.baskets import Baskets, Origin
+from arm.data.label_index import UNKNOWN
 from arm.display.preview import Previewed, counted
 from arm.query import Progress, unreported
-from arm.tables import Item, Rows, RuleTable
+from arm.tables import Rows
 from arm.thresholds import checked_whole
 from arm.writing.listing import Cells, Listing
 from arm.writing.objects import uncollected
@@ -58,34 +58,27 @@ class Offers(Result, list[list[Recommendation]]):
 
 
 class Adviser:
-    """A way to recommend. `by` is the measure that ranks the offers, where rules do that."""
+    """A way to recommend. The `offers` of its model serve one cart. `by` is the measure that ranks them, if any."""
 
-    def __init__(self, origin: Origin, by: str | None = None) -> None:
-        self.origin, self.by, self._matcher = origin, by, Matcher(origin.labels, origin.codes)
-
-    def _for_cart(self, cart: Sequence[Item], n: int) -> list[Recommendation]:
-        raise NotImplementedError
-
-    def _for_carts(self, carts: Rows, ids: Sequence[Item], n: int, progress: Progress) -> list[list[Recommendation]]:
-        found: list[list[Recommendation]] = []
-        for cart in carts:
-            if len(found) % 1024 == 0:
-                progress("Recommending", len(found), len(carts))
-            found.append(self._for_cart([ids[item] for item in cart], n))
-        return found
+    def __init__(self, origin: Origin, model: Any, by: str | None = None) -> None:
+        self.origin, self._model, self.by, self._matcher = origin, model, by, Matcher(origin.labels, origin.codes)
 
     def recommend(self, cart: Any, n: int = 5) -> list[Recommendation]:
         """Return `n` items that are not in the cart, best first, each with its score and its main reason.
 
         `cart` is an item or several, by name or by code. One that the baskets lack is passed over, with a notice.
         """
-        return CartOffers(self._for_cart(self._matcher.of_cart(cart), checked_whole("n", n)))
+        return CartOffers(self._model.offers(set(self._matcher.of_cart(cart)) - {UNKNOWN}, checked_whole("n", n)))
 
     def recommend_many(self, carts: Any, n: int = 5, *, progress: Progress | None = None, **reading: Any) -> Offers:
         """Do as `recommend` does for each of many carts, given as to `arm.read`."""
         n, baskets = checked_whole("n", n), read_by(carts, like(self.origin.reading, reading))
+        ids, found = self._matcher.of_labels(baskets), list[list[Recommendation]]()
         with uncollected():
-            found = self._for_carts(baskets.rows, self._matcher.of_labels(baskets), n, progress or unreported)
+            for cart in baskets.rows:
+                if len(found) % 1024 == 0:
+                    (progress or unreported)("Recommending", len(found), len(baskets))
+                found.append(self._model.offers({ids[item] for item in cart} - {UNKNOWN}, n))
         return Offers(found, keyed(baskets.keys), self.origin, self.by)
 
     def every_item(self, n: int = 5, *, progress: Progress | None = None) -> Offers:
@@ -94,21 +87,6 @@ class Adviser:
         carts = Baskets(Rows.of((item,) for item in range(len(labels))), labels)
         about: About = {"bought": labels} | ({"bought_code": codes} if codes else {})
         return Offers(self.recommend_many(carts, n, progress=progress), about, self.origin, self.by)
-
-
-class BestRule(Adviser):
-    """Ranks each item by the best rule that offers it. The rules come best first, with their scores."""
-
-    def __init__(self, rules: RuleTable, origin: Origin, scores: Any, by: str) -> None:
-        super().__init__(origin, by)
-        self._index = RuleIndex(rules, origin, scores)
-
-    def _for_cart(self, cart: Sequence[Item], n: int) -> list[Recommendation]:
-        return self._index.for_cart(cart, n)
-
-    def _for_carts(self, carts: Rows, ids: Sequence[Item], n: int, progress: Progress) -> list[list[Recommendation]]:
-        progress("Recommending", 0, 0)
-        return self._index.for_carts(carts, ids, n)
 
 
 class Backtest(Result):

@@ -1,22 +1,18 @@
 """`arm.recommender`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from arm.analysis.recommending.model import Model
-from arm.analysis.rule import Recommendation
 from arm.api.offers import Adviser, Backtest
 from arm.api.options import within_workers
 from arm.api.placement import Placement
 from arm.api.read import read
 from arm.data.baskets import Baskets, Origin
-from arm.data.label_index import UNKNOWN
 from arm.display.preview import counted
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
 from arm.runtime.notices import notify
 from arm.scale.thinning import thinned
-from arm.tables import Item
 
 
 @within_workers
@@ -67,11 +63,8 @@ class Recommender(Adviser):
     def __init__(self, baskets: Baskets) -> None:
         if baskets.schema and len(baskets.schema.level) > 1:  # or the best offer for milk would be dairy
             raise OptionError("Offers are made at one level of a catalogue. Give ", Option("level"), " just one.")
-        super().__init__(Origin.of(baskets))
-        self.baskets, self._model = baskets, Model(baskets)
-
-    def _for_cart(self, cart: Sequence[Item], n: int) -> list[Recommendation]:
-        return self._model.offers(set(cart) - {UNKNOWN}, n)
+        super().__init__(Origin.of(baskets), Model(baskets))
+        self.baskets = baskets
 
     def backtest(self, n: int = 10, seed: int = 0) -> Backtest:
         """Learn anew from four fifths of the baskets, hide an item in each of the rest, and see if it is offered."""

@@ -100,7 +100,7 @@ class OfItems(Result):
             For rules, "antecedent" or "consequent" asks about that side alone.
         """
         require("scipy", "A cover")
-        from arm.analysis.covering import cover
+        from arm.analysis.evaluation import cover
 
         listing = self.listing()
         whole = listing.rules.table.itemsets if listing.rules else listing.sides["itemset"]

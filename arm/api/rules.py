@@ -22,7 +22,7 @@ from arm.thresholds import checked_share, checked_whole
 if TYPE_CHECKING:
     from arm.analysis.by_size import BySize
     from arm.analysis.measures import Tally
-    from arm.analysis.rule import Recommendation, Rule
+    from arm.analysis.rule import Recommendation, Rule, RuleSet
     from arm.api.offers import Adviser, Offers
     from arm.saving.opener import Saved
     from arm.writing.listing import Listing
@@ -74,28 +74,30 @@ class Rules(Mined[RuleTable]):
         return {name: value for name, value in vars(self).items() if name != "_advisers"}
 
     def __iter__(self) -> "Iterator[Rule]":
-        from arm.analysis.rule import each_rule
-
         if len(self) < _MANY or not engine.vectorised():
-            return each_rule(self.table, self.origin, range(len(self)))
+            return self._set.each(range(len(self)))
         listing = self.listing()
         parts = listing.parts(max(64 * _MANY, len(self.table.sets) // 16))  # each part costs a pass over the sets
         return chain.from_iterable(_as_rules(listing.columns(part)) for part in parts)
 
     def __getitem__(self, index: Any) -> Any:
-        from arm.analysis.rule import each_rule
-
         if isinstance(index, str):
             raise TypeError(f"Rules are indexed by position. For a column, use to_pandas()[{index!r}].")
         if isinstance(index, slice | Iterable):
             return self._take(list(index) if isinstance(index, tuple | set | Iterator) else index)
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"There is no rule at position {index} among these {len(self):,}.")
-        return next(each_rule(self.table, self.origin, [index]))
+        return next(self._set.each([index]))
 
     def _take(self, chosen: Any, /, **asked: Any) -> "Rules":
         table = self.table.take(chosen)
         return self._with(table=table, emptied=self.emptied or (None if table else (self, asked)))
+
+    @property
+    def _set(self) -> "RuleSet":
+        from arm.analysis.rule import RuleSet
+
+        return RuleSet(self.table, self.origin, self.query, self._count, self.other)
 
     @cached_property
     def _by_size(self) -> "BySize | None":
@@ -103,6 +105,11 @@ class Rules(Mined[RuleTable]):
         from arm.analysis.by_size import BySize
 
         return None if self._baskets is None else BySize(self.table.sets.rows, self._baskets)
+
+    def _sized(self) -> "RuleSet":
+        if self._by_size is None:
+            notify(SIZE_UNKNOWN)
+        return self._set._replace(by_size=self._by_size)
 
     def where(self, **conditions: Any) -> "Rules":
         """Keep the rules that meet every condition. Bounds are inclusive, and None is no condition.
@@ -123,7 +130,7 @@ class Rules(Mined[RuleTable]):
         require("numpy", "Choosing rules")
         from arm.analysis.selection import matching
 
-        return self._take(matching(self.table, self.origin, self.other, conditions), **conditions)
+        return self._take(matching(self._set, conditions), **conditions)
 
     def narrowed(self, **asked: Any) -> "Rules":
         """Return what mining with these keywords of `arm.mine` and `Itemsets.rules` would have given.
@@ -147,8 +154,7 @@ class Rules(Mined[RuleTable]):
         require("numpy", "Ranking rules")
         from arm.analysis.selection import best
 
-        total, amounts = self.origin.total, self.origin.amounts
-        return self._take(best(self.table, total, by, checked("n", n), self.other, amounts, ascending))
+        return self._take(best(self._set, by, checked("n", n), ascending))
 
     def non_redundant(self) -> "Rules":
         """Drop each rule for which a part of its antecedent predicts the same consequent at least as confidently.
@@ -158,7 +164,7 @@ class Rules(Mined[RuleTable]):
         require("numpy", "Finding redundant rules")
         from arm.analysis.redundancy import redundant
 
-        return self._take(~redundant(self.table, self._count), non_redundant=True)
+        return self._take(~redundant(self._set), non_redundant=True)
 
     def productive(self, alpha: float = 0.01) -> "Rules":
         """Drop the redundant rules, and those that beat a simpler rule by no more than chance explains.
@@ -169,10 +175,8 @@ class Rules(Mined[RuleTable]):
         require("numpy", "Finding productive rules")
         from arm.analysis.redundancy import unproductive
 
-        risk, least = checked_share("alpha", alpha, zero=False), self.query.min_confidence
-        if self._by_size is None:
-            notify(SIZE_UNKNOWN)
-        return self._take(~unproductive(self.table, self._count, self._by_size, least, risk), productive=True)
+        risk = checked_share("alpha", alpha, zero=False)
+        return self._take(~unproductive(self._sized(), risk), productive=True)
 
     def significant(self, alpha: float = 0.01, correction: str | None = "search", tests: int | None = None) -> "Rules":
         """Keep the rules whose sides come together more often than chance explains.
@@ -192,10 +196,7 @@ class Rules(Mined[RuleTable]):
         from arm.analysis.significance import checked_test, significant
 
         risk, divisor = checked_test(alpha, correction, tests, self.found)
-        by_size = self._by_size if divisor is None else None
-        if by_size is None and divisor is None:
-            notify(SIZE_UNKNOWN)
-        return self._take(significant(self.table, self.origin, by_size, risk, divisor), significant=True)
+        return self._take(significant(self._set if divisor else self._sized(), risk, divisor), significant=True)
 
     def worth_reading(self, n: int = 20) -> "Shortlist":
         """Return the first `n` rules in the order of the terminal table and the report, with marks and a caption.
@@ -206,10 +207,9 @@ class Rules(Mined[RuleTable]):
         require("numpy", "Ranking rules")
         from arm.analysis.shortlist import caption, shortlist
 
-        by_size, least, n = self._by_size, self.query.min_confidence, checked_whole("n", n)
-        positions, marks, worthy = shortlist(self.table, self.origin, self._count, by_size, least, n)
+        positions, marks, worthy = shortlist(self._set._replace(by_size=self._by_size), checked_whole("n", n))
         said = caption(len(marks), worthy, len(self))
-        return Shortlist(self._take(positions), marks, worthy, said if by_size else f"{said} {SIZE_UNKNOWN}")
+        return Shortlist(self._take(positions), marks, worthy, said if self._by_size else f"{said} {SIZE_UNKNOWN}")
 
     def evaluate(self, source: Any, *, memory: str | int | None = None, **reading: Any) -> "Rules":
         """Count the same rules in other baskets, given as to `arm.mine`. Items are matched by code or name.
@@ -221,11 +221,10 @@ class Rules(Mined[RuleTable]):
         require("numpy", "Evaluating rules")
         from arm.analysis.evaluation import recount
         from arm.api.placement import for_tally
-        from arm.mining.tally.tallies import Tallies
 
         run = checked_run(None, None)
         with for_tally(source, like(self.origin.reading, reading), None, None, memory).baskets(run) as baskets:
-            return self._with(other=recount(self.table, self.origin, Tallies(baskets)))
+            return self._with(other=recount(self._set, baskets))
 
     def recommend(self, cart: Any, n: int = 5, by: str = "confidence") -> "list[Recommendation]":
         """Return up to `n` items that are not in the cart, best first, each with the best rule that offers it.
@@ -244,23 +243,19 @@ class Rules(Mined[RuleTable]):
 
     def adviser(self, by: str = "confidence") -> "Adviser":
         """Return these rules as something that recommends as a `Recommender` does. It is made once for each measure."""
+        require("numpy", "Recommending")
+        from arm.analysis.recommending.best_rule import RuleIndex
+        from arm.api.offers import Adviser
+
         advisers: dict[str, Adviser] = vars(self).setdefault("_advisers", {})
         if str(by) not in advisers:
-            ranked = self.top(None, by)
-            from arm.api.offers import BestRule
-
-            advisers[by] = BestRule(ranked.table, self.origin, ranked._numbers([by])[by], by)
+            advisers[by] = Adviser(self.origin, RuleIndex(self._set, by), by)
         return advisers[by]
-
-    def _numbers(self, names: Iterable[str], part: slice = slice(None)) -> dict[str, Any]:
-        from arm.analysis.measures import columns
-
-        return columns(self.table.take(part), self.origin.total, names, self.other, self.origin.amounts)
 
     def _witnesses(self) -> ItemsetTable:
         from arm.analysis.redundancy import witnesses
 
-        return witnesses(self.table, self._count, self.query.min_confidence)
+        return witnesses(self._set)
 
     def listing(self, measures: Measures = ()) -> "Listing":
         """Return the table behind every output: the two sides, the usual measures, and these."""
@@ -269,7 +264,7 @@ class Rules(Mined[RuleTable]):
 
         names = shown(measures, evaluated=self.other is not None, priced=self.origin.amounts is not None)
         found = Found(self.table, self.query, self.found, self.other and self.other[:2], self._witnesses)
-        listing = Listing.of_rules(found, self.origin, lambda part: self._numbers(names, part))
+        listing = Listing.of_rules(found, self.origin, lambda part: self._set.take(part).columns(names))
         listing.by_size = lambda: self._by_size
         return listing
 
@@ -279,11 +274,11 @@ class Rules(Mined[RuleTable]):
         return f"{counted(len(self), 'rule')} from {counted(self.origin.total, 'basket')}{others}"
 
     def shown(self, rows: int | None = None) -> dict[str, Any]:
-        from arm.analysis.rule import Rule, each_rule
+        from arm.analysis.rule import Rule
 
         if self.other or self.origin.amounts:
             return super().shown(rows)
-        first = list(each_rule(self.table, self.origin, range(len(self))[:rows]))  # this needs no NumPy
+        first = list(self._set.each(range(len(self))[:rows]))  # this needs no NumPy
         return {name: [getattr(rule, name) for rule in first] for name in Rule._fields}
 
 

@@ -92,12 +92,12 @@ def patterns(
         schema = baskets.reading.schema
         if apart and schema and len(schema.level) > 1:
             raise OptionError(Option("apart"), " compares items of one level. Give ", Option("level"), " just one.")
-        tallies = Tallies(baskets, across=None if across is None else column(schema, "across", across))
+        place, tallies = None if across is None else column(schema, "across", across), Tallies(baskets)
         for option in () if tallies.has_amounts else about_money:
             raise OptionError(option, " needs amounts. Say what each row is worth, with ", Option("amount"), ".")
         origin = completed(Origin.of(baskets, Query(0.0, 2, question.max_length, top=question.top)), least, containing)
         question = question._replace(apart=bool(apart), containing=origin.query.containing)
-        answer = find_patterns(tallies, question, run.progress)
+        answer = find_patterns(tallies, question, run.progress, place)
     return Patterns(answer._replace(has_amounts=tallies.has_amounts, groups=tallies.groups), question, origin)
 
 

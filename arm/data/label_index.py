@@ -38,3 +38,17 @@ class LabelIndex:
             isinstance(given, tuple) and all(isinstance(part, Hashable) for part in given) and given in self._by_label
         )
         return [given] if is_label or isinstance(given, str | bytes) or not isinstance(given, Iterable) else list(given)
+
+
+def classes(names: Sequence[Hashable | None] | None, items: int) -> Any:
+    """Give the same number to the items that share a name, such as that of their column. None is shared by no two.
+
+    >>> classes(["size", None, "size", None], 4).tolist()
+    [0, 1, 0, 3]
+    """
+    import numpy as np
+
+    numbers, firsts = np.arange(items), dict[Hashable, int]()
+    for item, name in enumerate(names or ()):
+        numbers[item] = item if name is None else firsts.setdefault(name, item)
+    return numbers

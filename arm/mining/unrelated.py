@@ -1,63 +1,87 @@
-"""Mining several levels of a catalogue together, in which an item is never beside its own ancestor.
+"""Mining several levels of a catalogue with any miner, so that an item is never beside its own ancestor.
 
-A basket with milk always holds dairy, so the two together say nothing, and nor does any itemset with both. A miner
-sees only ids, and would list them all. This search extends each itemset by the partners that the tally offers, which
-leaves relatives out, and so it never reaches such an itemset or anything above one (Srikant and Agrawal, 1995).
+A basket with milk always holds dairy, so the two together say nothing, and nor does any itemset with both (Srikant and
+Agrawal, 1995). A miner sees only ids, and would list them all. So the search is split. The itemsets with milk are mined
+in milk's baskets, with dairy taken out, and the others with milk taken out. Each branch is split again, until it has
+no relatives left, or is so small that dropping them from its answer costs less than a further split.
 """
 
-from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arm.data.regrouping import concatenated
+from arm.data.regrouping import concatenated, renumbered
 from arm.mining.answering import find_itemsets
 from arm.mining.ordering import ordered
-from arm.mining.tally.tallies import Tallies
+from arm.mining.tally.kin import Kin
 from arm.query import Query, Run
+from arm.runtime.errors import LimitError
 from arm.strategies import Miner
-from arm.tables import Itemset, ItemsetTable, Rows
-from arm.tables.ragged import rows_of
+from arm.tables import ItemsetTable, Rows
+from arm.tables.ragged import taken, transposed
+
+_SMALL = 30_000  # itemsets, with their relatives
 
 
-class Unrelated(Miner):
-    """The search over some baskets, wherever they are kept. Called with itemsets, it is their `Count`."""
+def find_unrelated(kin: Kin, miner: Any, baskets: Any, query: Query, run: Run) -> ItemsetTable:
+    """Do as `find_itemsets` does. An itemset is closed, maximal or at the top among those that hold no relatives."""
+    if miner.name == "son":  # the baskets may be on disk, where a split would cost a pass, so each part splits its own
+        splitting = copy(miner)
+        splitting.miner = _Splitting(miner.miner, kin)
+    else:
+        splitting = _Splitting(miner, kin)
+    return find_itemsets(_Sifting(splitting, kin, query.containing), baskets, query._replace(containing=None), run)
 
-    name = "levels"
-    summary = "extends each itemset by the items that are not kin to it"
+
+class _Sifting(Miner):
+    """Drops the itemsets with relatives from a miner's answer. The core derives the rest from what is left."""
+
     answers = frozenset({"max_length"})
 
-    def __init__(self, tallies: Tallies, containing: frozenset[int] | None) -> None:
-        self._tallies = tallies
-        self._leading = np.zeros(tallies.items, bool)
-        self._leading[list(containing or ())] = True
-
-    def answer(self, query: Query, run: Run) -> ItemsetTable:
-        """Answer any query. An itemset is closed or maximal among those that hold no relatives."""
-        return find_itemsets(self, self._tallies.baskets, query._replace(containing=None), run)
+    def __init__(self, miner: Miner, kin: Kin, containing: frozenset[int] | None = None) -> None:
+        self.name, self.summary, self.miner, self.kin, self.containing = (
+            miner.name,
+            miner.summary,
+            miner,
+            kin,
+            containing,
+        )
 
     def mine(self, baskets: Any, query: Query, run: Run) -> ItemsetTable:
-        least, counts = query.min_count(len(baskets)), self._tallies.singles.totals()
-        items = np.flatnonzero((counts >= least) & (self._leading | ~self._leading.any()))
-        levels = [(items[:, None], counts[items])]
-        while len(levels[-1][0]) and len(levels) != query.max_length:
-            run.progress(f"Mining itemsets of {len(levels) + 1} items", 0, 0)
-            levels.append(self._longer(levels[-1][0], least, run, sum(len(level) for level, _ in levels)))
-        rows = concatenated([rows_of(np.sort(level)) for level, _ in levels])
-        together: Any = np.concatenate([counts for _, counts in levels])
-        return ordered(rows, together)
+        found = find_itemsets(self.miner, baskets, query._replace(containing=self.containing), run)
+        (offsets, items, counts), kept = found.arrays(), np.ones(len(found), bool)
+        for size in found.sizes():
+            start, stop = found.start(size), found.start(size + 1)
+            columns = items[offsets[start] : offsets[stop]].reshape(-1, size).T
+            for place in range(1, size):
+                kept[start:stop] &= ~self.kin.of(columns[:place], columns[place]).any(0)
+        return ItemsetTable(taken(found.rows, kept), counts[kept])
 
-    def _longer(self, level: NDArray[Any], least: int, run: Run, found: int) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Extend each itemset by later items. With `containing`, it starts from the first such item that it holds."""
-        first = 0 if level.shape[1] == 1 and self._leading.any() else level[:, -1] + 1
-        itemsets, counts = [], []
-        for rows, items, together in self._tallies.partners(rows_of(np.sort(level)), least, first):
-            new = ~self._leading[items] | (items > level[rows, 0])
-            itemsets.append(np.column_stack([level[rows[new]], items[new]]))
-            counts.append(together[new])
-            run.check(found + sum(map(len, counts)), "itemsets")
-        return np.concatenate(itemsets), np.concatenate(counts)
 
-    def __call__(self, itemsets: Sequence[Itemset]) -> Any:
-        return self._tallies.counts(Rows.of(itemsets)).tolist()
+class _Splitting(_Sifting):
+    """Splits a search that is not small by each of its `members`: the frequent items with a frequent ancestor."""
+
+    def mine(self, baskets: Rows, query: Query, run: Run) -> ItemsetTable:
+        with suppress(LimitError):
+            return super().mine(baskets, query, run._replace(limit=min(run.limit, _SMALL)))
+        least, lineages = query.min_count(len(baskets)), self.kin.lineages
+        left = np.bincount(baskets.arrays()[1], minlength=lineages.shape[1]) >= least
+        members = np.flatnonzero(left & (left[lineages] & (lineages != lineages[0])).any(0)).tolist()
+        baskets, tables = _only(baskets, left), []
+        starts, holders = transposed(baskets, len(left)).arrays()
+        for item in members:
+            allowed = left & (~self.kin.of(lineages[0], item) | (lineages[0] == item))
+            own = _only(taken(baskets, holders[starts[item] : starts[item + 1]]), allowed)
+            asked = query._replace(min_support=least / len(own), containing=frozenset({item}))
+            tables.append(find_itemsets(self, own, asked, run))
+            run.check(sum(map(len, tables)), "itemsets")
+            left[item] = False
+        tables.append(find_itemsets(self.miner, _only(baskets, left), query, run))
+        counts: Any = np.concatenate([table.counts for table in tables])
+        return ordered(concatenated([table.rows for table in tables]), counts)
+
+
+def _only(baskets: Rows, kept: Any) -> Rows:
+    return renumbered(baskets, np.where(kept, np.arange(len(kept), dtype=np.int32), np.int32(-1)))  # type: ignore[arg-type]

@@ -1,9 +1,9 @@
 """A catalogue: a table with a row for each product, which says what it is called and what it belongs to."""
 
 import os
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from arm.data.baskets import Label, Listed
@@ -73,92 +73,75 @@ def column(schema: Schema | None, option: str, heading: Any) -> int:
 
 def chosen_key(schema: Schema, items: Sequence[tuple[Label, Label | None]], sold_as: Collection[Any]) -> str:
     """Return the column that lists most of some items, each a label and a code. The input's own headings go first."""
-    headings, *rows = schema.products
-    fold = str.lower if schema.ignore_case else str
-    spellings = [[fold(key_text(code)), fold(key_text(label))] for label, code in items]
-    own, ranked = [str(heading).lower() for heading in sold_as], []
+    (headings, *rows), fold = schema.products, str.lower if schema.ignore_case else str
+    spellings = [(code is not None and fold(key_text(code)), fold(key_text(label))) for label, code in items]
+    own, ranked = [str(heading).lower() for heading in sold_as][::-1], []
     for place, heading in enumerate(headings):
-        numbers = {fold(row[place]): number for number, row in enumerate(rows, 1) if row[place]}
+        numbers: dict[Any, int] = {fold(row[place]): number for number, row in enumerate(rows, 1) if row[place]}
         found = [numbers.get(code) or numbers.get(label) for code, label in spellings]
-        if listed := sum(map(bool, found)):
-            rank = (own[::-1].index(heading.lower()) if heading.lower() in own else -1, listed, len(numbers))
+        if listed := len(found) - found.count(None):
+            rank = own.index(heading.lower()) if heading.lower() in own else -1, listed, len(numbers)
             ranked.append((rank, heading, found))
-    ranked.sort(key=lambda each: each[0], reverse=True)
     name = _called(schema.catalogue[0])
     if not ranked:
         first = f" Its first row is {', '.join(rows[0])}." if rows else ""
         problem = f"{name} lists none of the items, such as {items[0][0]!r}.{first} Choose the items' column with "
         raise ReadError(problem, Option("item"), ", or give another ", Option("catalogue"), ".")
-    (rank, heading, found), *others = ranked
-    for _, rival, _ in (other for other in others if other[0] == rank and other[2] != found):
+    rank, heading, found = max(ranked, key=lambda each: each[0])
+    for _, rival, _ in (other for other in ranked if other[0] == rank and other[2] != found):
         problem = f"{name} could list the items by {heading} or by {rival}."
         raise ReadError(f"{problem} Give the right column the heading that the items have in the input.")
     return heading
 
 
 class Catalogue:
-    """Says what each item becomes at the levels of a schema whose `product_key` is chosen."""
+    """Says what each item becomes at the levels of a schema whose `product_key` is chosen.
+
+    `name` is the place of the column of names, if there is one. `levels` are the columns to mine, the finest first.
+    """
 
     def __init__(self, schema: Schema) -> None:
         self._fold = str.lower if schema.ignore_case else str
-        self._key = column(schema, "catalogue", schema.product_key)
+        self._key = key = column(schema, "catalogue", schema.product_key)
         table = _in_one_case(schema.products) if schema.ignore_case else schema.products
-        self.headings, self._rows = table[0], _by_key(table, self._key, schema.catalogue[0])
-        self.name = self._column_of_names()
-        places = (self._key if each is None else each for each in _places(schema) or [None])
-        levels = dict.fromkeys(self._key if place == self.name else place for place in places)
-        self.levels = sorted(levels, key=lambda level: (level != self._key, -len(self._common[level]), level))
-        """The places of the columns to mine, the finest first."""
-        self.has_items = self._key in levels
-        self._found = {self._fold(self._named(row)): row for row in self._rows.values()}
-        self._found |= {self._fold(key): row for key, row in self._rows.items()}
+        self.headings, rows = table[0], _by_key(table, key, schema.catalogue[0]).values()
+        self.name = _column_of_names(self.headings, rows, key)
+        self._namesakes = Counter(row[self.name or 0] for row in rows)
+        self._found = {self._fold(self._named(row)): row for row in rows} | {self._fold(row[key]): row for row in rows}
 
-    def _column_of_names(self) -> int | None:
-        """Where the keys are codes, find the column that has a name for each."""
-        keys, rows = self._rows.keys(), self._rows.values()
-        coded = sum(any(map(str.isdigit, key)) and " " not in key for key in keys) >= _NEARLY_ALL * len(keys)
-        ranked = []
-        for place, (kind, rank) in enumerate(map(role, self.headings)):
-            names = {row[place] for row in rows if row[place] and not is_number(row[place])}
-            headed = kind == "item" and rank != CODE
-            if place != self._key and names and (headed or len(names) >= max(_NEARLY_ALL * len(rows), 20)):
-                ranked.append((not headed, rank, -len(names), place))
-        return min(ranked)[-1] if ranked and (coded or role(self.headings[self._key]).rank == CODE) else None
-
-    @cached_property
-    def _namesakes(self) -> Counter[str]:
-        return Counter(row[self.name or 0] for row in self._rows.values())
+        levels = {key if place is None or place == self.name else place for place in _places(schema) or [None]}
+        self._common = {level: _in_common(rows, level) for level in levels - {key}}
+        self._above = sorted(self._common, key=lambda level: (-len(self._common[level]), level))
+        self.has_items = key in levels
+        self.levels = [key] * self.has_items + self._above
+        self._category = cache(self._as_category)
 
     def _named(self, row: Row) -> str:
         """Return a product's name, with its code where another product has that name too."""
         key, name = row[self._key], "" if self.name is None else row[self.name]
         return f"{name} ({key})" if name and self._namesakes[name] > 1 else name or key
 
-    @cached_property
-    def _common(self) -> "_Common":
-        return _Common(self._rows.values())
+    def _as_category(self, level: int, value: str) -> tuple[Label, Listed]:
+        def label(place: int) -> str:  # beside other levels, a category may have the name of a product
+            return f"{self.headings[place]}=" * (len(self.levels) > 1) + row[place]
+
+        row = self._common[level][value]
+        return label(level), Listed(tuple(label(other) for other in self._above if other != level and row[other]), row)
 
     def row(self, label: Label, code: Label | None) -> Row | None:
         """Find an item by its code, or else by its label."""
-        return self._found.get(self._fold(key_text(code))) or self._found.get(self._fold(key_text(label)))
+        by_code = None if code is None else self._found.get(self._fold(key_text(code)))
+        return by_code or self._found.get(self._fold(key_text(label)))
 
-    def items(self, row: Row, label: Label, code: Label | None) -> dict[Label, Listed]:
-        """Return what an item becomes, the finest first. One that came with a name and a code keeps that name."""
-        own = label if code is not None or self.name is None or not row[self.name] else self._named(row)
-        labels: dict[int, Label] = {}
-        for level in (level for level in self.levels if row[level]):
-            prefix = f"{self.headings[level]}=" * (len(self.levels) > 1)  # a category may have the name of a product
-            labels[level] = own if level == self._key else prefix + row[level]
-        found = {}
-        for level, name in labels.items():
-            values = row if level == self._key else self._common[level][row[level]]
-            above = (labels[other] for other in labels if other not in (level, self._key) and values[other])
-            found[name] = Listed(tuple(above), values)
-        return found
-
-    def code(self, row: Row, label: Label, code: Label | None) -> Label | None:
-        """Return the code that an item has after `items` has named it."""
-        return label if code is None and self.name is not None and key_text(label) == row[self._key] else code
+    def items(self, row: Row, label: Label, code: Label | None) -> tuple[dict[Label, Listed], Label | None]:
+        """Return what an item becomes, the finest first, and the code of that. A name that came with a code stays."""
+        categories = dict([self._category(level, row[level]) for level in self._above if row[level]])
+        if not self.has_items:
+            return categories, None
+        if code is None and self.name is not None:
+            code = label if key_text(label) == row[self._key] else None
+            label = self._named(row) if row[self.name] else label
+        return {label: Listed(tuple(categories), row), **categories}, code
 
     def names(self, row: Row) -> list[str]:
         """Return the names by which a product can be dropped: its own, and those of its categories."""
@@ -166,18 +149,29 @@ class Catalogue:
         return [self._named(row), *(value for _, value in values), *map("=".join, values)]
 
 
-class _Common(dict[int, Mapping[str, Row]]):
-    """For a column, and each of its values: the cells that all its rows have in common. The others are blank."""
+def _column_of_names(headings: Row, rows: Collection[Row], key: int) -> int | None:
+    """Where the keys are codes, find the column that has a name for each."""
+    codes = (row for row in rows if " " not in row[key] and any(map(str.isdigit, row[key])))
+    if role(headings[key]).rank != CODE and len(list(codes)) < _NEARLY_ALL * len(rows):
+        return None
+    ranked = []
+    for place in set(range(len(headings))) - {key}:
+        (kind, rank), names = role(headings[place]), {row[place] for row in rows} - {""}
+        headed, words = kind == "item" and rank != CODE, len(names) - sum(map(is_number, names))
+        if words and (headed or words >= max(_NEARLY_ALL * len(rows), 20)):
+            ranked.append((not headed, rank, -words, place))
+    return min(ranked)[-1] if ranked else None
 
-    def __init__(self, rows: Iterable[Row]) -> None:
-        self._rows = rows
 
-    def __missing__(self, place: int) -> Mapping[str, Row]:
-        common: dict[str, Row] = {}
-        for row in self._rows:
-            so_far = common.get(row[place], row)
-            common[row[place]] = tuple(x if x == y else "" for x, y in zip(so_far, row, strict=True))
-        return self.setdefault(place, common)
+def _in_common(rows: Iterable[Row], place: int) -> dict[str, Row]:
+    """Return for each value of a column the cells that all its rows have in common. The others are blank."""
+    members = defaultdict(list)
+    for row in rows:
+        members[row[place]].append(row)
+    return {
+        value: tuple(cells[0] if len(set(cells)) == 1 else "" for cells in zip(*own, strict=True))
+        for value, own in members.items()
+    }
 
 
 def _places(schema: Schema) -> list[int | None]:

@@ -1,18 +1,19 @@
 """Applying a catalogue to baskets that have been read: each item becomes its name, or its categories, or both."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
 
-from arm.data.baskets import Baskets, Label, Listed, Reading
-from arm.data.encoding import sorted_labels
+from arm.data.baskets import Baskets, Label, Reading
+from arm.data.encoding import from_rows, sorted_labels
 from arm.data.schema import Schema
 from arm.reading.catalogue import Catalogue, chosen_key
 from arm.reading.cells import normalised
 from arm.runtime.messages import Message, Option
 from arm.tables import Rows
-from arm.tables.ragged import offsets_of, spans
+from arm.tables.ragged import owners
 
 
 def at_levels(chunks: Iterable[Baskets], given: Schema, so_far: Callable[[], Schema]) -> Iterator[Baskets]:
@@ -46,32 +47,28 @@ class _Levels:
             self.given = self.given._replace(product_key=key)
             self.catalogue = Catalogue(self.given)
         becomes, codes = zip(*(self._becomes(self.catalogue, *item) for item in items), strict=True)
+        changed = _mapped(chunk, list(map(list, becomes)), len(self.catalogue.levels))
+        finest = [next(iter(each), None) for each in becomes]
         listed = {label: entry for each in becomes for label, entry in each.items()}
-        labels = sorted_labels(listed)
-        ids = {label: item for item, label in enumerate(labels)}
-        targets = [[ids[label] for label in each] for each in becomes]
-        rows, amounts = _mapped(chunk.rows, targets, chunk.amounts)
-        changed = Baskets(rows, labels, keys=chunk.keys, groups=chunk.groups, amounts=amounts)
-        changed.listed = list(map(listed.get, labels))
+        changed.listed = list(map(listed.get, changed.labels))
         if len(self.catalogue.levels) > 1:
-            changed.sizes = np.diff(_mapped(chunk.rows, [each[:1] for each in targets], None)[0].arrays()[0])
-        if coded := {label: code for each in codes for label, code in each.items() if code is not None}:
-            changed.codes = list(map(coded.get, labels))
+            changed.sizes = np.diff(from_rows(chunk.rows, finest).rows.arrays()[0])
+        if coded := {label: code for label, code in zip(finest, codes, strict=True) if code is not None}:
+            changed.codes = list(map(coded.get, changed.labels))
         if chunk.attributes:
-            changed.attributes = list(map(dict(zip(chunk.labels, chunk.attributes, strict=True)).get, labels))
+            changed.attributes = list(map(dict(zip(chunk.labels, chunk.attributes, strict=True)).get, changed.labels))
         return changed
 
     def _becomes(self, catalogue: Catalogue, label: Label, code: Label | None) -> tuple[dict[Label, Any], Any]:
-        """Return the items that take the place of one, and the code of the one among them that is still itself."""
+        """Do as `Catalogue.items` does, also for an item that is to be dropped, or that the catalogue lacks."""
         row = catalogue.row(label, code)
         if row and self.drop and (dropped := self.drop.keys() & map(self.fold, catalogue.names(row))):
             self.dropped |= {self.drop[name] for name in dropped}
-            return {}, {}
-        found: dict[Label, Listed] = catalogue.items(row, label, code) if row else {}
-        if not row or not found:
-            self.lacking.add(label)
-            return {label: None}, {label: code}
-        return found, {next(iter(found)): catalogue.code(row, label, code)} if catalogue.has_items else {}
+            return {}, None
+        if row and (found := catalogue.items(row, label, code))[0]:
+            return found
+        self.lacking.add(label)
+        return {label: None}, code
 
     def reading(self, read: Reading) -> Reading:
         if not (catalogue := self.catalogue) or not read.schema:
@@ -84,9 +81,9 @@ class _Levels:
         summary = f"{read.summary} Looked up {given.product_key} in {name}{what}.".lstrip()
         notices = [notice for notice in read.notices if not _about(notice, self.dropped)]
         if lacking := sorted_labels(self.lacking):
-            count = f"{len(lacking):,} items, such as {lacking[0]!r}" if lacking[1:] else f"1 item, {lacking[0]!r}"
+            some = f"{len(lacking):,} items, such as {lacking[0]!r}" if lacking[1:] else f"1 item, {lacking[0]!r}"
             lacks = f"has no {levels[0]} for" if not catalogue.has_items else "lacks"
-            notices.append(f"The catalogue {lacks} {count}. Such an item is kept as it is.")
+            notices.append(f"The catalogue {lacks} {some}. Such an item is kept as it is.")
         return Reading(summary, tuple(notices), schema)
 
 
@@ -95,15 +92,16 @@ def _about(notice: str, dropped: Collection[str]) -> bool:
     return isinstance(notice, Message) and any(Option("drop", name) in notice.options for name in dropped)
 
 
-def _mapped(rows: Rows, targets: Sequence[Sequence[int]], amounts: Any) -> tuple[Rows, Any]:
-    """Replace each item by its targets. Those that meet in a basket become one entry, with the sum of their amounts."""
-    (offsets, items), (starts, ids) = rows.arrays(), Rows.of(targets).arrays()
-    places, copies = spans(starts, items)
-    keys = (np.arange(len(rows)) << 32).repeat(np.diff(offsets_of(copies)[offsets])) + ids[places]
-    order = slice(None) if amounts is None else keys.argsort(kind="stable")
-    keys = np.sort(keys) if amounts is None else keys[order]
-    first = np.diff(keys, prepend=-1) != 0
-    if amounts is not None:
-        amounts = np.bincount(first.cumsum() - 1, np.repeat(amounts, copies)[order])
-    keys = keys[first]
-    return Rows(keys.searchsorted(np.arange(len(offsets)) << 32), keys.astype(np.int32)), amounts
+def _mapped(chunk: Baskets, targets: Sequence[list[Label]], most: int) -> Baskets:
+    """Replace each item by up to `most` others. Those that meet in a basket become one, with their amounts summed."""
+    labels = [label for each in targets for label in (each + [None] * most)[:most]]
+    offsets, items = chunk.rows.arrays()
+    codes = np.stack([items * most + place for place in range(most)], 1).ravel()
+    changed = from_rows(Rows(offsets * most, codes), labels)
+    changed.keys, changed.groups = chunk.keys, chunk.groups
+    if chunk.amounts is not None:
+        ids, (starts, merged) = dict(zip(changed.labels, count())), changed.rows.arrays()
+        targeted = np.array([ids.get(label, -1) for label in labels])[codes]
+        entries = (owners(starts) << 32 | merged).searchsorted((owners(offsets * most) << 32 | targeted)[targeted >= 0])
+        changed.amounts = np.bincount(entries, np.repeat(chunk.amounts, most)[targeted >= 0], len(merged))
+    return changed

@@ -1,12 +1,11 @@
 """Whole-array operations on rows of unequal length. They need NumPy, but not Numba."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arm.tables import Item, Rows
+from arm.tables import Rows
 
 
 def lengths(rows: Rows, chosen: NDArray[Any]) -> NDArray[Any]:
@@ -14,10 +13,22 @@ def lengths(rows: Rows, chosen: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.diff(rows.arrays()[0])[chosen])
 
 
-def holding(rows: Rows, wanted: Collection[Item]) -> NDArray[Any]:
+def holding(rows: Rows, wanted: Any) -> NDArray[Any]:
     """Mark the rows that hold at least one of the wanted items."""
     offsets, items = rows.arrays()
     return sums(offsets, np.isin(items, list(wanted)).astype(np.int64)).astype(bool)
+
+
+def owners(offsets: NDArray[Any]) -> NDArray[Any]:
+    """Return the row of each entry."""
+    return np.arange(len(offsets) - 1).repeat(np.diff(offsets))
+
+
+def transposed(rows: Rows, width: int) -> Rows:
+    """Return, for each of `width` items, the numbers of the rows that hold it."""
+    offsets, items = rows.arrays()
+    order = items.astype(np.min_scalar_type(width)).argsort(kind="stable")  # up to 16 bits, that is a radix sort
+    return Rows(offsets_of(np.bincount(items, minlength=width)), owners(offsets)[order].astype(np.int32))
 
 
 def sums(offsets: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
@@ -64,7 +75,7 @@ def taken(rows: Rows, chosen: NDArray[Any]) -> Rows:
 
 def sorted_within(offsets: NDArray[Any], items: NDArray[Any]) -> NDArray[Any]:
     """Sort the items of every row in one go, with the row's number in the upper half of each key."""
-    return np.sort((np.arange(len(offsets) - 1) << 32).repeat(np.diff(offsets)) + items).astype(np.int32)
+    return np.sort(owners(offsets) << 32 | items).astype(np.int32)
 
 
 def used(total: int, *columns: NDArray[Any]) -> NDArray[Any]:

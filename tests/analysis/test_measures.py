@@ -1,4 +1,5 @@
 import math
+import re
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -125,7 +126,13 @@ def test_columns_follow_the_usual_ones_once_each(shop):
         shop.to_pandas(["convicton"])
 
 
-def test_the_docs_hold_the_table():
+def test_the_docs_give_each_measure_its_formula():
     page = (Path(__file__).parents[2] / "docs" / "measures.md").read_text(encoding="utf-8")
-    rows = [f"| `{name}` | `{m.formula}` | {m.meaning} | {m.undefined} |" for name, m in MEASURES.items()]
-    assert [line for line in page.splitlines() if line.startswith("| `")] == rows, "\n".join(["Paste:", *rows])
+    formulas = dict(re.findall(r"^\| `(\w+)` \| `(.+?)` \|", page, re.MULTILINE))
+    assert list(formulas) == list(MEASURES)
+    del formulas["mutual_information"], formulas["p_value"]  # which are in words, and have tests of their own
+    for name, formula in formulas.items():
+        python = re.sub(r"(?<=[\w)]) (?=[\w(])", " * ", formula).replace("²", " ** 2").replace("√", "sqrt")
+        for k, a, c, n in [(7, 11, 17, 53), (2, 29, 13, 47)]:
+            written = eval(python, {"k": k, "a": a, "c": c, "n": n, "sqrt": np.sqrt})
+            assert measure(name, k, a, c, n) == pytest.approx(written), name

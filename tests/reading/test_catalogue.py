@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arm
+from arm.plugins.miners.eclat import Eclat
 from arm.runtime import engine
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -24,6 +25,11 @@ SHELF = pd.DataFrame(
     }
 )
 LEVELS = [["aisle"], ["product_id", "aisle"], ["department", "aisle"], ["product_id", "aisle", "department"]]
+STRATEGIES = [
+    *({"miner": name} for name in ("eclat", "lcm", "fp-growth", "compiled-eclat", "mlxtend")),
+    {"generator": "pcy", "counter": "trie"},
+    {"partitions": 2},
+]
 
 
 def orders(seed, rows=60):
@@ -82,6 +88,29 @@ def test_any_question_is_answered_among_unrelated_items(seed, only, targeted, lo
     assert mined(frame, containing=wanted, **asked) == expected
     top = mined(frame, containing=wanted, top=5, **asked)
     assert sorted(count for count, _ in top.values()) == sorted(count for count, _ in expected.values())[-5:]
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 999), st.sampled_from(LEVELS[1:]), st.sampled_from(STRATEGIES), st.booleans())
+def test_every_strategy_gives_the_same_answer_whether_or_not_the_search_is_split(seed, levels, strategy, split):
+    expected = by_pandas(orders(seed), levels, 3)
+    limit = len(expected) if split and "miner" in strategy else None  # which leaves no room for relatives
+    assert mined(orders(seed), min_count=3, level=levels, amount="price", abort_above=limit, **strategy) == expected
+
+
+def test_the_named_miner_does_the_work_and_is_spared_most_relatives():
+    class Watched(Eclat):
+        listed = 0
+
+        def mine(self, baskets, query, run):
+            for found in super().mine(baskets, query, run):
+                self.listed += 1
+                yield found
+
+    shelf, miner = pd.DataFrame({"item": list("abcdefghij"), "kind": list("ABCDEFGHIJ")}), Watched()
+    baskets = arm.read([list("abcdefghij")] * 2, catalogue=shelf, level=["item", "kind"])
+    assert len(arm.mine(baskets, min_count=2, miner=miner)) == 3**10 - 1
+    assert 3**9 < miner.listed < 4**10 / 2
 
 
 def test_relatives_do_not_count_towards_the_limit_whatever_the_miner():

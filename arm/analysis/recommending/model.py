@@ -18,6 +18,7 @@ import numpy as np
 from arm.analysis.recommending import votes
 from arm.analysis.rule import Recommendation, Rule, rule_of
 from arm.data.baskets import Baskets
+from arm.data.label_index import classes
 from arm.runtime.loops import blocks, plain_or_compiled
 from arm.runtime.threads import cores, even_spans, in_threads
 from arm.tables import Item
@@ -34,15 +35,6 @@ DOUBT = 3.0  # as many baskets again vote for nothing, so that one lone basket d
 SALES = 0.5  # the weight of the third guess, where the second has 1, and the first 1 or, if exact, 2
 
 _REMEMBERED = 1 << 17  # reasons
-
-
-def _columns(baskets: Baskets) -> Any:
-    """Number the columns of a table, and give each item that of its own. An item of no column is alone in one."""
-    if not baskets.attributes:
-        return None
-    firsts: dict[Any, Item] = {}
-    named = enumerate(baskets.attributes)
-    return np.array([item if name is None else firsts.setdefault(name, item) for item, name in named])
 
 
 class Model:
@@ -70,7 +62,7 @@ class Model:
             self._links, self._weight = self._first_links(sizes), 2 + SALES
             self._learn(sizes, counts)
         self._rarity, self._brevity = (counts + 3.0) ** -0.25, sizes**-0.5
-        self._columns = _columns(baskets)
+        self._columns = classes(baskets.attributes, len(self.labels)) if baskets.attributes else None
         self._reasons: dict[tuple[Item, Item], Rule] = {}
         self._spare: list[tuple[Any, Any]] = []  # working arrays, of which each thread takes its own
 

@@ -1,19 +1,18 @@
 """The answer to a tally."""
 
-from collections.abc import Iterable, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arm.tables.ragged import offsets_of, spans, sums
+from arm.tables.ragged import offsets_of, owners, spans, sums
 
 
 class Breakdown(NamedTuple):
     """A sparse matrix with a row for each itemset: how many of its baskets fall to each column.
 
-    The columns are strata, or items. Row `i` is `columns[offsets[i]:offsets[i + 1]]`, with the counts beside them.
+    The columns are strata, items or baskets. Row `i` is `columns[offsets[i]:offsets[i + 1]]`, beside its `counts`.
     """
 
     offsets: NDArray[Any]
@@ -33,27 +32,22 @@ class Breakdown(NamedTuple):
 
     def rows(self) -> NDArray[Any]:
         """Return the row of each count."""
-        return np.arange(len(self.offsets) - 1).repeat(np.diff(self.offsets))
+        return owners(self.offsets)
 
     def take(self, chosen: NDArray[Any]) -> "Breakdown":
         """Return the rows with these numbers."""
         positions, lengths = spans(self.offsets, chosen)
         return Breakdown(offsets_of(lengths), self.columns[positions], self.counts[positions])
 
-    def at_least(self, least: NDArray[Any]) -> "Breakdown":
-        """Leave out the counts that are below their row's least."""
-        kept = self.counts >= least[self.rows()]
-        return Breakdown(offsets_of(kept)[self.offsets], self.columns[kept], self.counts[kept])
+    def plus(self, other: "Breakdown", width: int) -> "Breakdown":
+        """Add the breakdown of the same itemsets in other baskets."""
+        if not len(self.counts):
+            return other
+        from scipy.sparse import csr_array
 
-
-def added(breakdowns: Iterable[Breakdown], height: int, width: int) -> Breakdown:
-    """Add up the breakdowns of the same itemsets in different baskets."""
-    from scipy.sparse import csr_array
-
-    matrices = (csr_array(each[::-1], (height, width)) for each in breakdowns)
-    total = reduce(csr_array.__add__, matrices, csr_array((height, width), dtype=np.int64))
-    total.sort_indices()
-    return Breakdown(total.indptr.astype(np.int64), total.indices.astype(np.int32), total.data)
+        shape = len(self.offsets) - 1, width
+        total = (csr_array(self[::-1], shape) + csr_array(other[::-1], shape)).sorted_indices()
+        return Breakdown(total.indptr.astype(np.int64), total.indices.astype(np.int32), total.data)
 
 
 def stacked(*breakdowns: Breakdown) -> Breakdown:

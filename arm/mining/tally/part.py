@@ -1,7 +1,8 @@
 """Tallying baskets that are in memory. This is the plain way, and `part_kernels` is its compiled twin."""
 
+from collections.abc import Iterable
 from functools import cached_property, partial, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,16 +11,13 @@ from arm.mining.answering import BasketCount
 from arm.mining.tally.breakdown import Breakdown
 from arm.runtime import engine
 from arm.tables import Itemset, Rows
-from arm.tables.ragged import offsets_of, spans
-
-if TYPE_CHECKING:
-    from arm.mining.tally.part_kernels import CompiledPart
+from arm.tables.ragged import spans, transposed
 
 
 class Part:
     """Baskets over `items` items, the stratum of each basket, and the amount of each entry if there are amounts.
 
-    The empty itemset is in every basket.
+    No itemset may be empty.
 
     >>> part = Part(Rows.of([(0, 1), (0, 1, 2), (1, 2)]), 3, np.array([0, 1, 0]), np.arange(7.0))
     >>> part.by_stratum(Rows.of([(1,), (0, 2)]))
@@ -29,59 +27,59 @@ class Part:
     """
 
     def __init__(self, rows: Rows, items: int, strata: NDArray[Any], amounts: Any = None) -> None:
-        self.rows, self.items, self.strata, self._amounts = rows, items, strata, amounts
-        self._count = BasketCount(rows)
-
-    def counts(self, itemsets: Rows) -> NDArray[Any]:
-        """Count the baskets of each non-empty itemset. With nothing to break down, that is a counter's job."""
-        return np.asarray(self._count(itemsets), np.int64)
+        self._rows, self._items, self._strata, self._amounts = rows, items, strata, amounts
+        self.counts = BasketCount(rows)  # with nothing to break down, a tally is a counter's job
 
     def by_stratum(self, itemsets: Rows) -> Breakdown:
         """Count the baskets of each itemset in each stratum. A row's strata are in order."""
         if self._compiles(itemsets):
-            return self._compiled.by_stratum(itemsets)
-        return Breakdown.of([_counted(self.strata[self._cover(itemset)]) for itemset in itemsets])
+            return Breakdown.of(self._compiled.by_stratum(itemsets))
+        return _counted(self._strata[self._cover(itemset)] for itemset in itemsets)
+
+    def by_basket(self, itemsets: Rows) -> Breakdown:
+        """List the baskets of each itemset."""
+        if self._compiles(itemsets):
+            return Breakdown.of(self._compiled.by_basket(itemsets))
+        return _counted(map(self._cover, itemsets))
 
     def by_item(self, itemsets: Rows, first: NDArray[Any], least: NDArray[Any]) -> Breakdown:
-        """Count the items in the baskets of each itemset: those from its `first` on, that reach its `least`."""
+        """Count the items in each itemset's baskets, from its `first` on. Counts below its `least` may be left out."""
         if self._compiles(itemsets):
-            return self._compiled.by_item(itemsets, first, least)
-        offsets, items = self.rows.arrays()
-        held = (items[spans(offsets, self._cover(itemset))[0]] for itemset in itemsets)
-        pieces = [_counted(each[each >= start]) for each, start in zip(held, first, strict=True)]
-        return Breakdown.of(pieces).at_least(least)
+            return Breakdown.of(self._compiled.by_item(itemsets, first, least))
+        held = (self._rows.arrays()[1][self._entries(itemset)] for itemset in itemsets)
+        return _counted(items[items >= start] for items, start in zip(held, first, strict=True))
 
-    def amounts(self, itemsets: Rows) -> NDArray[Any]:
+    def amounts(self, itemsets: Rows) -> Any:
         """Sum the amounts of each itemset's own items, in the baskets that hold them all."""
-        amounts = np.asarray(self._amounts, np.float64)
+        items, amounts = self._rows.arrays()[1], np.array(self._amounts, float)
         if self._compiles(itemsets):
-            return np.asarray(self._compiled.amounts(itemsets, amounts))
-        offsets, items = self.rows.arrays()
-        entries = ((spans(offsets, self._cover(itemset))[0], itemset) for itemset in itemsets)
-        return np.array([amounts[places[np.isin(items[places], own)]].sum() for places, own in entries], np.float64)
+            return self._compiled.amounts(itemsets, amounts)
+        held = zip(map(self._entries, itemsets), itemsets, strict=True)
+        return np.array([amounts[entries[np.isin(items[entries], own)]].sum() for entries, own in held], float)
 
     def _compiles(self, itemsets: Rows) -> bool:
-        return engine.compiled(len(itemsets) * (30 + len(self.rows) / 200) + len(self.rows.items) / 20)
+        return engine.compiled(len(itemsets) * (30 + len(self._rows) / 200) + len(self._rows.items) / 20)
 
     @cached_property
-    def _compiled(self) -> "CompiledPart":
+    def _compiled(self) -> Any:
         from arm.mining.tally.part_kernels import CompiledPart
 
-        return CompiledPart(self.rows, self.items, self.strata)
+        return CompiledPart(self._rows, self._items, self._strata)
 
     @cached_property
     def _holders(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        offsets, items = self.rows.arrays()
-        baskets = np.arange(len(self.rows)).repeat(np.diff(offsets))
-        return offsets_of(np.bincount(items, minlength=self.items)), baskets[items.argsort(kind="stable")]
+        return transposed(self._rows, self._items).arrays()
 
     def _cover(self, itemset: Itemset) -> NDArray[Any]:
         """Return the numbers of the baskets that hold an itemset."""
         starts, holders = self._holders
-        each = [holders[starts[item] : starts[item + 1]] for item in itemset] or [np.arange(len(self.rows))]
+        each = [holders[starts[item] : starts[item + 1]] for item in itemset]
         return reduce(partial(np.intersect1d, assume_unique=True), each)
 
+    def _entries(self, itemset: Itemset) -> NDArray[Any]:
+        return spans(self._rows.arrays()[0], self._cover(itemset))[0]
 
-def _counted(columns: NDArray[Any]) -> tuple[Any, Any, Any]:
-    distinct, counts = np.unique(columns, return_counts=True)
-    return [len(distinct)], distinct.astype(np.int32), counts
+
+def _counted(rows: Iterable[NDArray[Any]]) -> Breakdown:
+    each = (np.unique(row, return_counts=True) for row in rows)
+    return Breakdown.of([([len(counts)], columns.astype(np.int32), counts) for columns, counts in each])
