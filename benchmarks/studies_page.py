@@ -19,8 +19,7 @@ from arm.cli.running import guarded
 from arm.compare import generator_study, partitioner_study, plots, sheets
 from arm.compare.generators import density_of, expected_reduction, reductions
 from arm.compare.preparing import Result
-from arm.compare.rendering import markdown
-from arm.compare.sheets import Sheet, Table
+from arm.compare.sheets import Sheet, markdown
 from arm.datasets import groceries
 from arm.plugins.generators.join_prune import join
 from arm.plugins.miners.son import Son
@@ -41,7 +40,8 @@ def table(header: list[str], rows: Iterable[list[Any]]) -> Sheet:
     def cell(value: Any) -> str:
         return value if isinstance(value, str) else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
 
-    return [Table(header, [list(map(cell, row)) for row in rows], "l" + "r" * (len(header) - 1))]
+    columns = enumerate(zip(header, *rows, strict=True))
+    return [[(heading, list(map(cell, values)), place > 0) for place, (heading, *values) in columns]]
 
 
 def formula(run: Result) -> float:

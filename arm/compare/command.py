@@ -1,7 +1,6 @@
 """The command `python -m arm.compare`, which is also `arm compare`."""
 
 import argparse
-import os
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,17 +9,16 @@ from arm.cli.commands.list_and_check import strategies as list_strategies
 from arm.cli.flags import Parser, add, add_reading, given, share, whole
 from arm.cli.running import check_output, guarded
 from arm.cli.terminal import progress, say
-from arm.compare import plots, rendering, sheets
+from arm.compare import plots, sheets
 from arm.compare.generators import generator_study
 from arm.compare.partitioners import partitioner_study
-from arm.compare.preparing import Result, entrants
+from arm.compare.preparing import entrants
 from arm.compare.racing import race
 from arm.display.names import utf8
-from arm.runtime.dependencies import require
-from arm.runtime.errors import OptionError
+from arm.report.pictures import checked_format, format_of
 from arm.writing.files import replacing
 
-_STUDIES: dict[str, tuple[Callable[..., Result], Callable[[Result], sheets.Sheet], plots.Plot]] = {
+_STUDIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "generator": (generator_study, sheets.generators, plots.generators),
     "partitioner": (partitioner_study, sheets.partitioners, plots.partitioners),
 }
@@ -48,19 +46,20 @@ def main(argv: Sequence[str] | None) -> int:
     strategies = ["contiguous"] if arguments.strategy == ["son"] else arguments.strategy
     kind, _ = entrants(strategies)
     study, lay_out, plot = _STUDIES.get(kind, (race, sheets.race, plots.race))
-    format = _checked_format("--output", arguments.output, rendering.FORMATS, arguments.data)
-    if _checked_format("--plot", arguments.plot, plots.FORMATS, arguments.data):
-        require("matplotlib", "--plot")
-
+    format = arguments.output and format_of(arguments.output, sheets.FORMATS)
+    if arguments.plot:
+        checked_format(arguments.plot)
+    for path in filter(None, (arguments.output, arguments.plot)):
+        check_output(path, arguments.data or [])
     with progress() as report:
         result = study(strategies, progress=report, **_settings(arguments))
     sheet = lay_out(result)
     try:
-        rendering.show(sheet)
+        sheets.show(sheet)
     finally:  # `| head` must not cost the files
         if format:
             with replacing(arguments.output) as file:
-                file.write(utf8(rendering.document(result, sheet, format)))
+                file.write(utf8(sheets.document(result, sheet, format)))
         if arguments.plot:
             plots.save(plot, result, arguments.plot)
     for fault in result["faults"]:
@@ -132,14 +131,3 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
         bounds = name == "items" and len(groups) == 1  # 8-12 means the same as 8 12
         settings[name] = [min(numbers), max(numbers)] if bounds else numbers[0] if len(numbers) == 1 else numbers
     return settings
-
-
-def _checked_format(flag: str, path: str | None, formats: Sequence[str], data: list[str] | None) -> str:
-    """Return a file's format, having made sure before a long study that the file can be written."""
-    if path is None:
-        return ""
-    format = os.path.splitext(path)[1].lower()
-    if format not in formats:
-        raise OptionError(f"{flag} takes its format from the ending of {path!r}. End it in {' or '.join(formats)}.")
-    check_output(path, data or [])
-    return format

@@ -8,20 +8,21 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import arm
-from arm.api.options import checked_run
-from arm.compare.preparing import Result, Workload, check_used, entrants, label_of, several, whole_numbers, workloads
+from arm.compare.preparing import LABEL, Result, Setting, Workload, entrants, several, whole_numbers
 from arm.data.baskets import Label
 from arm.display.names import shown
-from arm.keywords import checked
+from arm.keywords import READING, THRESHOLD
 from arm.mining import registry
-from arm.mining.answering import find_itemsets
-from arm.plugins.generators.join_prune import JoinPrune
-from arm.query import Progress, Run
 from arm.runtime.errors import LimitError, OptionError
 from arm.runtime.messages import Message, Option
 from arm.strategies import blamed, bound, is_informed
 from arm.tables import Itemset, Rows
 from arm.thresholds import checked_share, checked_whole
+
+MOST_DRAWN = 5_000_000
+"""The most itemsets that the random runs may draw from, all together."""
+
+_DRAWING = ("runs", "k", "items", "density")
 
 
 class Level(NamedTuple):
@@ -35,25 +36,8 @@ class Level(NamedTuple):
     following: Sequence[Itemset] = ()
 
 
-MOST_DRAWN = 5_000_000
-"""The most itemsets that the random runs may draw from, all together."""
-
-
 def generator_study(
-    strategies: Any = ("join-prune", "extend"),
-    data: Any = None,
-    *,
-    min_support: Any = None,
-    min_count: Any = None,
-    frequent: Iterable[Collection[Label]] | None = None,
-    runs: int | None = None,
-    k: Any = None,
-    items: Any = None,
-    density: Any = None,
-    seed: int = 0,
-    abort_above: int | None = None,
-    progress: Progress | None = None,
-    **reading: Any,
+    strategies: Any = ("join-prune", "extend"), data: Any = None, *, frequent: Any = None, **keywords: Any
 ) -> Result:
     """Give the same frequent k-itemsets to each generator, and count the distinct candidates.
 
@@ -61,12 +45,11 @@ def generator_study(
 
     Parameters
     ----------
-    runs, k, items, density, seed
+    runs, k, items, density
         Draw this many (50) random collections. `k` is cycled through (2, 3, 4). The number of items (8, 12) and the
         share of all k-itemsets that is taken (0.4, 0.9) are drawn between two bounds, or fixed by one number.
-    data, min_support, min_count, **reading
-        Instead, make a run of each level of each data set, at each threshold (a support of 0.02). A generator that
-        sees the baskets needs such runs, and gets them by default.
+    data, min_support, min_count
+        Instead, make a run of each level of the data. That is the default for a generator that sees the baskets.
     frequent
         Instead, make one run of these itemsets, which also lists the candidates as `made`.
 
@@ -76,45 +59,25 @@ def generator_study(
     >>> study["runs"][0]["candidates"], study["average_reduction"]
     ({'join-prune': 3, 'extend': 10}, 0.3)
     """
-    check_used("generator", reading)
+    setting = Setting("generator", keywords, _DRAWING)
     if len(specs := several(strategies)) == 1:
         specs = ["join-prune", "extend"] if specs[0] == "extend" else [*specs, "extend"]
     generators = {name: registry.get(spec) for name, spec in entrants(specs, "generator")[1].items()}
-    run = checked_run(None, abort_above, progress)
-    given = {"runs": runs, "k": k, "items": items, "density": density}
-    drawing = {setting: value for setting, value in given.items() if value is not None}
     informed = [name for name, generator in generators.items() if is_informed(generator)]
-    mined = bool(informed or reading) or any(setting is not None for setting in (data, min_support, min_count))
-    if informed and (drawing or frequent is not None):
-        cause = Message(f"{informed[0]} needs baskets, and there are none with ", Option(min(drawing or ["frequent"])))
-        raise OptionError(cause, ". Give ", Option("data"), " in its place.")
-    if mined + bool(drawing) + (frequent is not None) > 1:
-        ways = ("drawn", "runs"), ("mined", "data"), ("given", "frequent")
-        first, second, third = (Message(f"{way} (as with ", Option(option), ")") for way, option in ways)
-        raise OptionError("The frequent itemsets are either ", first, ", ", second, " or ", third, ". Choose one.")
-    if frequent is not None:
-        source, levels = "The given frequent itemsets.", [_given(frequent)]
-    elif mined:
-        loads, source = workloads(data, min_support, min_count, seed, reading)
-        levels = [level for load in loads for level in _mined(load, run)]
-    else:
-        levels = list(_drawn(random.Random(checked("seed", seed)), **drawing))
-        source = f"Synthetic collections of frequent itemsets, seed {seed}."
-
-    rows, faults = [], dict[str, str]()
+    levels, source = _levels(setting, data, frequent, informed)
+    runs, faults = [], dict[str, str]()
     for number, level in enumerate(levels, 1):
-        run.progress("Generating candidates", number - 1, len(levels))
-        row, lacking = _run(generators, level, run, listing=frequent is not None)
-        rows.append(row)
-        for name, itemset in lacking.items():
-            faults.setdefault(name, f"{name} leaves out {{{itemset}}} in run {number}, which could be frequent.")
-    return {
-        "data": source,
-        "strategies": list(generators),
-        "runs": rows,
-        "average_reduction": fmean(ratios) if (ratios := reductions(rows)) else None,
-        "faults": list(faults.values()),
-    }
+        setting.progress("Generating candidates", number - 1, len(levels))
+        made = {name: _candidates(generator, level, setting.run.limit) for name, generator in generators.items()}
+        # One that sees the baskets may rule out any itemset that is infrequent. The others know only the subsets.
+        possible = _candidates(registry.built_in("join-prune")(), level, setting.run.limit)
+        for name in generators:
+            if lost := set(level.following if name in informed else possible) - made[name]:
+                itemset = shown(level.items[item] for item in min(lost))
+                faults.setdefault(name, f"{name} leaves out {{{itemset}}} in run {number}, which could be frequent.")
+        runs.append(_row(level, made, listing=frequent is not None))
+    study = {"data": source, "strategies": list(generators), "runs": runs, "faults": list(faults.values())}
+    return study | {"average_reduction": fmean(ratios) if (ratios := reductions(runs)) else None}
 
 
 def reductions(runs: Iterable[Result]) -> list[float]:
@@ -138,36 +101,51 @@ def expected_reduction(k: int, density: float) -> float:
     return density ** (k + 1) / (1 - (1 - density) ** (k + 1))
 
 
-def _run(generators: dict[str, Any], level: Level, run: Run, listing: bool) -> tuple[Result, dict[str, str]]:
-    """Return a run's row and, for each generator that prunes too much, an itemset that it should have given."""
-    items = [item if isinstance(item, str | int | float) else str(item) for item in level.items]
+def _candidates(generator: Any, level: Level, limit: int) -> set[Itemset]:
+    with blamed(generator):  # each gets lists of its own, in case it changes them
+        made = bound(generator, level.baskets, level.min_count)(list(level.frequent), list(range(len(level.items))))
+        if len(made := list(islice(made, limit + 1))) > limit:
+            remedy = Message("Raise ", Option("min_support"), " or ", Option("abort_above"), ".")
+            raise LimitError(f"{generator.name} makes more than {limit:,} candidates. ", remedy)
+        return {tuple(sorted(candidate)) for candidate in made}
 
-    def candidates(generator: Any) -> set[Itemset]:
-        with blamed(generator):  # each gets lists of its own, in case it changes them
-            made = bound(generator, level.baskets, level.min_count)(list(level.frequent), list(range(len(items))))
-            if len(made := list(islice(made, run.limit + 1))) > run.limit:
-                remedy = Message("Raise ", Option("min_support"), " or ", Option("abort_above"), ".")
-                raise LimitError(f"{generator.name} makes more than {run.limit:,} candidates. ", remedy)
-            return {tuple(sorted(candidate)) for candidate in made}
+
+def _row(level: Level, made: dict[str, set[Itemset]], listing: bool) -> Result:
+    items = [item if isinstance(item, str | int | float) else str(item) for item in level.items]
 
     def named(itemsets: Iterable[Itemset]) -> list[list[Any]]:
         return [[items[item] for item in itemset] for itemset in sorted(itemsets)]
 
-    # One that sees the baskets may rule out any itemset that is infrequent. The others know only the subsets.
-    needed = {True: set(level.following), False: candidates(JoinPrune())}
-    made = {name: candidates(generator) for name, generator in generators.items()}
-    lost = {name: needed[is_informed(generator)] - made[name] for name, generator in generators.items()}
     first, second, *_ = map(len, made.values())
     row = {"k": len(level.frequent[0]), "items": items, "frequent": named(level.frequent)}
     row |= {"candidates": {name: len(made[name]) for name in made}, "reduction": first / second if second else None}
     row |= {"made": {name: named(made[name]) for name in made}} if listing else {}
-    return row | level.label, {name: shown(named(lost[name])[0]) for name in lost if lost[name]}
+    return row | dict.fromkeys(LABEL) | level.label
+
+
+def _levels(setting: Setting, data: Any, frequent: Any, informed: list[str]) -> tuple[list[Level], str]:
+    """Return the input of each run, and a line that says where it came from."""
+    drawing = {name: value for name, value in setting.given.items() if name in _DRAWING}
+    mined = bool(informed or data is not None or setting.given.keys() & {*READING, *THRESHOLD})
+    if informed and (drawing or frequent is not None):
+        cause = Message(f"{informed[0]} needs baskets, and there are none with ", Option(min(drawing or ["frequent"])))
+        raise OptionError(cause, ". Give ", Option("data"), " in its place.")
+    if mined + bool(drawing) + (frequent is not None) > 1:
+        ways = ("drawn", "runs"), ("mined", "data"), ("given", "frequent")
+        first, second, third = (Message(f"{way} (as with ", Option(option), ")") for way, option in ways)
+        raise OptionError("The frequent itemsets are either ", first, ", ", second, " or ", third, ". Choose one.")
+    if frequent is not None:
+        return [_given(frequent)], "The given frequent itemsets."
+    if mined:
+        loads, source = setting.workloads(data)
+        return [level for load in loads for level in _mined(load)], source
+    return list(_drawn(setting.seed, **drawing)), f"Synthetic collections of frequent itemsets, seed {setting.seed}."
 
 
 def _drawn(
-    chance: random.Random, runs: Any = 50, k: Any = (2, 3, 4), items: Any = (8, 12), density: Any = (0.4, 0.9)
+    seed: int, runs: Any = 50, k: Any = (2, 3, 4), items: Any = (8, 12), density: Any = (0.4, 0.9)
 ) -> Iterator[Level]:
-    runs, sizes = checked_whole("runs", runs), whole_numbers("k", k)
+    chance, runs, sizes = random.Random(seed), checked_whole("runs", runs), whole_numbers("k", k)
     fewest, most = _bounds("items", whole_numbers("items", items))
     densities = _bounds("density", [checked_share("density", share, zero=False) for share in several(density)])
     if min(sizes) < 2 or max(sizes) > fewest:
@@ -179,7 +157,7 @@ def _drawn(
         labels = range(chance.randint(fewest, most))
         possible = list(combinations(labels, size))
         frequent = chance.sample(possible, max(1, round(chance.uniform(*densities) * len(possible))))
-        yield Level(labels, sorted(frequent), label_of("synthetic"))
+        yield Level(labels, sorted(frequent), {"data": "synthetic"})
 
 
 def _bounds(name: str, values: Sequence[Any]) -> tuple[Any, Any]:
@@ -188,12 +166,11 @@ def _bounds(name: str, values: Sequence[Any]) -> tuple[Any, Any]:
     return min(values), max(values)
 
 
-def _mined(load: Workload, run: Run) -> Iterator[Level]:
-    rows, query = load.baskets.rows, load.query
-    table = find_itemsets(registry.built_in("auto")(), rows, query, run)
+def _mined(load: Workload) -> Iterator[Level]:
+    table, baskets, min_count = load.mined(), load.baskets, load.query.min_count(len(load.baskets))
     for size in table.sizes():
-        frequent, following = (list(table.of_lengths(k, k).rows) for k in (size, size + 1))
-        yield Level(load.baskets.labels, sorted(frequent), load.label, rows, query.min_count(len(rows)), following)
+        frequent, following = (sorted(table.of_lengths(k, k).rows) for k in (size, size + 1))
+        yield Level(baskets.labels, frequent, load.label, baskets.rows, min_count, following)
 
 
 def _given(frequent: Iterable[Collection[Label]]) -> Level:
@@ -201,4 +178,4 @@ def _given(frequent: Iterable[Collection[Label]]) -> Level:
     sizes = sorted(set(map(len, collection.rows)))
     if len(sizes) != 1 or sizes == [0]:
         raise OptionError(Option("frequent"), f" takes itemsets of one size, such as ab ac bc, not of {sizes}.")
-    return Level(collection.labels, sorted(set(collection.rows)), label_of("given"))
+    return Level(collection.labels, sorted(set(collection.rows)), {"data": "given"})

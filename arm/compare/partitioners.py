@@ -3,28 +3,16 @@
 from itertools import product
 from typing import Any
 
-from arm.api.options import checked_run
-from arm.compare.preparing import Result, check_used, common, entrants, whole_numbers, workloads
+from arm.compare.preparing import Result, Setting, Workload, common, entrants, whole_numbers
 from arm.mining import registry
-from arm.mining.answering import find_itemsets
-from arm.query import Progress, Query, Run, unreported
 from arm.runtime.dependencies import require
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
-from arm.tables import Itemset, Rows
+from arm.tables import Itemset
 
 
 def partitioner_study(
-    strategies: Any = ("contiguous",),
-    data: Any = None,
-    *,
-    min_support: Any = None,
-    min_count: Any = None,
-    partitions: Any = range(5, 11),
-    seed: int = 0,
-    abort_above: int | None = None,
-    progress: Progress | None = None,
-    **reading: Any,
+    strategies: Any = ("contiguous",), data: Any = None, *, partitions: Any = range(5, 11), **keywords: Any
 ) -> Result:
     """Run SON with each partitioner and each number of partitions, and hold both passes against mlxtend's Apriori.
 
@@ -37,60 +25,47 @@ def partitioner_study(
     (4, 8, 7)
     """
     require("mlxtend", "The SON study")
-    check_used("partitioner", reading)
-    _, partitioners = entrants(strategies, "partitioner")
-    numbers, run = whole_numbers("partitions", partitions), checked_run(None, abort_above)
-    loads, data = workloads(data, min_support, min_count, seed, reading)
+    setting, (_, partitioners) = Setting("partitioner", keywords), entrants(strategies, "partitioner")
+    numbers, (loads, data) = whole_numbers("partitions", partitions), setting.workloads(data)
     if max(numbers) > (fewest := min(len(load.baskets) for load in loads)):
         raise OptionError(f"{fewest:,} baskets cannot fill {max(numbers):,} parts. Lower ", Option("partitions"), ".")
-    rows: list[Result] = []
-    for baskets, query, label in loads:
-        baseline = _apriori(baskets.rows, query, run)
+    rows, faults = list[Result](), []
+    for load in loads:
+        baseline = _apriori(load)
         for name, parts in product(partitioners, numbers):
-            (progress or unreported)(f"{name}, {parts} parts", len(rows), len(loads) * len(partitioners) * len(numbers))
-            son = registry.built_in("son")(partitioner=partitioners[name], partitions=parts, seed=seed)
-            found = son.first_pass(baskets.rows, query, run)
-            summed, distinct = sum(map(len, found)), {itemset for table in found for itemset in table.rows}
-            row = {
-                "partitioner": name,
-                "partitions": parts,
-                "summed": summed,
-                "distinct": len(distinct),
-                "summed_ratio": summed / len(baseline) if baseline else None,
-                "distinct_ratio": len(distinct) / len(baseline) if baseline else None,
-                "missing": len(baseline.keys() - distinct),
-                "exact": dict(son.second_pass(baskets.rows, found, query, run)) == baseline,
-            }
-            rows.append(row | label | {"apriori": len(baseline)})
-    faults = [
-        f"With {row['partitioner']} and {row['partitions']} partitions of {row['data']}, SON differs from Apriori."
-        for row in rows
-        if row["missing"] or not row["exact"]
-    ]
+            setting.progress(f"{name}, {parts} parts", len(rows), len(loads) * len(partitioners) * len(numbers))
+            son = registry.built_in("son")(partitioner=partitioners[name], partitions=parts, seed=setting.seed)
+            rows.append({"partitioner": name, "partitions": parts} | _passes(son, load, baseline) | load.label)
+            if rows[-1]["missing"] or not rows[-1]["exact"]:
+                faults.append(f"With {name} and {parts} partitions of {load.label['data']}, SON differs from Apriori.")
     shared = {key: common(rows, key) for key in ("min_support", "apriori")}
     return {"data": data, **shared, "rows": rows, "faults": faults}
 
 
-def _apriori(baskets: Rows, query: Query, run: Run) -> dict[Itemset, int]:
+def _passes(son: Any, load: Workload, baseline: dict[Itemset, int]) -> Result:
+    found = son.first_pass(load.baskets.rows, load.query, load.run)
+    distinct = {itemset for table in found for itemset in table.rows}
+    amounts = {"summed": sum(map(len, found)), "distinct": len(distinct)}
+    ratios = {f"{way}_ratio": amount / len(baseline) if baseline else None for way, amount in amounts.items()}
+    exact = dict(son.second_pass(load.baskets.rows, found, load.query, load.run)) == baseline
+    return amounts | ratios | {"missing": len(baseline.keys() - distinct), "exact": exact, "apriori": len(baseline)}
+
+
+def _apriori(load: Workload) -> dict[Itemset, int]:
     """Return the itemsets and counts that mlxtend's `apriori` finds in TransactionEncoder's output."""
     import pandas as pd
     from mlxtend.frequent_patterns import apriori
     from mlxtend.preprocessing import TransactionEncoder
 
-    # mlxtend has no limit of its own, so a quick miner first refuses a job that is past ours.
-    find_itemsets(registry.built_in("auto")(), baskets, query, run)
-    encoder = TransactionEncoder()
-    matrix = encoder.fit_transform(list(baskets), sparse=True)
+    load.mined()  # mlxtend has no limit of its own, so a quick miner first refuses a job that is past ours
+    encoder, total = TransactionEncoder(), len(load.baskets)
+    matrix = encoder.fit_transform(list(load.baskets.rows), sparse=True)
     # Half a basket below the minimum count is the same threshold, at which mlxtend's rounding can lose no tie.
-    support = (query.min_count(len(baskets)) - 0.5) / len(baskets)
+    support = (load.query.min_count(total) - 0.5) / total
     # A rare item is in no frequent itemset, and its column would cost a byte for each basket.
-    (columns,) = (matrix.getnnz(axis=0) / len(baskets) >= support).nonzero()
+    (columns,) = (matrix.getnnz(axis=0) / total >= support).nonzero()
     if not len(columns):
         return {}
-    frame = pd.DataFrame(matrix[:, columns].toarray(order="F"))
-    found = apriori(frame, min_support=support, low_memory=True)
-    items = [encoder.columns_[column] for column in columns]
-    return {
-        tuple(sorted(items[column] for column in itemset)): round(share * len(baskets))
-        for share, itemset in zip(found["support"], found["itemsets"], strict=True)
-    }
+    frame = pd.DataFrame(matrix[:, columns].toarray(order="F"), columns=[encoder.columns_[at] for at in columns])
+    found = apriori(frame, min_support=support, use_colnames=True, low_memory=True)
+    return {tuple(sorted(itemset)): round(share * total) for share, itemset in found.itertuples(index=False)}

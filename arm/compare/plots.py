@@ -1,6 +1,5 @@
-"""A plot for each study. Figures are made without pyplot, so they need no display and change no global state."""
+"""A plot for each study, which draws its result on a matplotlib figure."""
 
-import os
 import textwrap
 from collections.abc import Callable
 from itertools import product
@@ -11,44 +10,17 @@ from arm.compare import sheets
 from arm.compare.generators import density_of, expected_reduction
 from arm.compare.preparing import Result
 from arm.display.names import visible
-from arm.writing.files import replacing
-
-FORMATS = (".png", ".svg")
-
-Plot = Callable[[Any, Result], None]
-"""Draws a result on a matplotlib figure."""
-
-_STYLE: Any = {
-    # Okabe and Ito's colours, which colour-blind readers can tell apart. The markers do the same in print.
-    "axes.prop_cycle": "cycler(color=['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00', '#56B4E9', '#000000'])"
-    " + cycler(marker=['o', 's', '^', 'D', 'v', 'P', 'X'])",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.titlesize": "medium",
-    "grid.color": "#e6e6e6",
-    "legend.frameon": False,
-    "text.parse_math": False,  # a name with dollar signs is text
-    "svg.fonttype": "none",
-    "svg.hashsalt": "arm",  # the same result gives the same file
-}
+from arm.report.pictures import picture
+from arm.writing.files import Path
 
 
-def save(plot: Plot, result: Result, path: str | os.PathLike[str]) -> None:
-    """Draw a result into a file in one of `FORMATS`, with a caption that says what the data is."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    with rc_context(_STYLE):
-        figure = Figure(figsize=(8, 4.5), dpi=130, layout="constrained")
-        plot(figure, result)
-        figure.supxlabel(_wrapped(result["data"], 120), fontsize="small", color="#555555")
-        format = os.fspath(path)[-3:].lower()
-        with replacing(path) as file:
-            figure.savefig(file, format=format, metadata={"Date": None} if format == "svg" else None)
+def save(plot: Callable[[Any, Result], str], result: Result, path: Path) -> None:
+    """Draw a result into a file, under the title that the plot returns, and say below it what the data is."""
+    with picture(path, visible(result["data"])) as figure:
+        figure.suptitle(textwrap.fill(visible(plot(figure, result)), 85))
 
 
-def generators(figure: Any, study: Result) -> None:
+def generators(figure: Any, study: Result) -> str:
     """Plot each run's reduction against its density, by k, with the formula where it applies."""
     axes = figure.subplots()
     first, second, *_ = study["strategies"]
@@ -70,25 +42,24 @@ def generators(figure: Any, study: Result) -> None:
         axes.legend()
     axes.set(xlabel="density: the share of all k-itemsets that are frequent", ylabel="reduction", ylim=(0, None))
     axes.grid()
-    figure.suptitle(_wrapped(f"Candidates of {first} / candidates of {second} (lower means more pruning)"))
+    return f"Candidates of {first} / candidates of {second} (lower means more pruning)"
 
 
-def partitioners(figure: Any, study: Result) -> None:
+def partitioners(figure: Any, study: Result) -> str:
     """Plot both over-generation ratios against the number of partitions, or in a sweep against the threshold."""
     rows, swept = study["rows"], not sheets.threshold(study["rows"])
     lines = [row | {"line": row["partitioner"] + f", {row['partitions']} parts" * swept} for row in rows]
     ratios = {f"{way}_ratio": f"{way} ratio" for way in ("summed", "distinct")}
     _lines(figure, lines, "" if swept else "partitions", ratios)
-    figure.suptitle(f"Itemsets of SON's first pass / itemsets of Apriori{sheets.threshold(rows)}")
+    return f"Itemsets of SON's first pass / itemsets of Apriori{sheets.threshold(rows)}"
 
 
-def race(figure: Any, result: Result) -> None:
+def race(figure: Any, result: Result) -> str:
     """Plot time against the threshold or, where there is only one, each strategy's time and peak memory."""
     rows = sheets.ranked(result)
-    figure.suptitle(_wrapped(result["job"] + sheets.threshold(rows)))
     if not sheets.threshold(rows) and rows[0]["min_support"]:
         _lines(figure, [row | {"line": row["strategy"]} for row in result["rows"]], "", {"seconds": "seconds"})
-        return
+        return str(result["job"])
     figure.set_figheight(1.9 + 0.4 * len(rows))
     names = [visible(f"{row['data']}: " * sheets.swept(rows) + row["strategy"]) for row in rows]
     measures = [("seconds", "time", sheets.duration, "C0"), ("peak_bytes", "peak memory", sheets.megabytes, "C1")]
@@ -98,6 +69,7 @@ def race(figure: Any, result: Result) -> None:
         axes.bar_label(bars, [spell(row[measure]) if row["agrees"] else row["outcome"] for row in rows], padding=4)
         axes.set(title=title, xticks=[], xlim=(0, 1.35 * max(values) or 1), ylim=(len(rows) - 0.5, -0.5))
         axes.spines["bottom"].set_visible(False)
+    return f"{result['job']}{sheets.threshold(rows)}"
 
 
 def _lines(figure: Any, rows: list[Result], x: str, measures: dict[str, str]) -> None:
@@ -114,17 +86,11 @@ def _lines(figure: Any, rows: list[Result], x: str, measures: dict[str, str]) ->
             axes.set_yscale("log")
             axes.yaxis.get_major_locator().set_params(subs=(1, 3), numticks=99)
             axes.yaxis.set_major_formatter("{x:g}")  # the usual labels are formulas
-        axes.set_xscale("linear" if x else "log")
+        axes.set(xscale="linear" if x else "log", xlabel=key.replace("min_", "minimum "), ylabel=measures[measure])
+        axes.set_title(visible(data) * (len(sets) > 1))
         axes.xaxis.set_inverted(not x)
         ticks = sorted({row[key] for row in rows})
         axes.set_xticks(ticks, [f"{tick:,.8g}" for tick in ticks])
         axes.minorticks_off()
-        axes.set(
-            title=visible(data) * (len(sets) > 1), xlabel=key.replace("min_", "minimum "), ylabel=measures[measure]
-        )
         axes.grid()
     figure.legend(handles=figure.axes[0].lines, loc="outside right center")
-
-
-def _wrapped(text: str, width: int = 85) -> str:
-    return textwrap.fill(visible(text), width)

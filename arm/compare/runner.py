@@ -1,20 +1,18 @@
 """The process in which one strategy races. Each pickled request on standard input lets it take one more step.
 
 The first request holds the job. A reply is ("done", value), ("limit", message) or ("failed", message). In between,
-("compiling", True) and ("compiling", False) stop and start the race's clock.
+("compiling", 1) and ("compiling", -1) stop and start the race's clock.
 """
 
 import ctypes
 import gc
 import os
 import pickle
-import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
@@ -25,38 +23,27 @@ from arm.mining import registry
 from arm.runtime import children
 from arm.runtime.errors import Error, LimitError
 
-Send = Callable[[str, Any], None]
-_RESTART_PEAK = Path("/proc/self/clear_refs")
 
+class Clock(event.TimingListener):  # type: ignore[misc]
+    """Stands still while Numba compiles, or loads from its cache, on any thread."""
 
-class Compiling(event.Listener):  # type: ignore[misc]
-    """Adds up the time that Numba takes to compile, or to load from its cache, on any thread."""
+    def __init__(self, sink: BinaryIO) -> None:
+        super().__init__()
+        self.sink, self.lock = sink, threading.Lock()
 
-    def __init__(self, send: Send) -> None:
-        self.send = send
-        self.lock = threading.Lock()
-        self.depth = 0
-        self.seconds = 0.0
-
-    def on_start(self, compilation: Any) -> None:
+    def notify(self, compilation: Any) -> None:
         with self.lock:
-            self.depth += 1
-            if self.depth == 1:
-                self.seconds -= time.perf_counter()
-                self.send("compiling", True)
+            super().notify(compilation)
+            children.send(self.sink, ("compiling", 1 if compilation.is_start else -1))
 
-    def on_end(self, compilation: Any) -> None:
-        with self.lock:
-            self.depth -= 1
-            if self.depth == 0:
-                self.send("compiling", False)
-                self.seconds += time.perf_counter()
+    def now(self) -> float:
+        return time.perf_counter() - (self.duration if self.done else 0)
 
 
-def _steps(pickled: bytes, compiling: Compiling) -> Iterator[Any]:
-    """For each run, give the memory at its start; its seconds, less those of compiling, and its peak; its answer."""
+def _steps(pickled: bytes, clock: Clock) -> Iterator[Any]:
+    """Take three steps for each run: get ready, run and give the seconds, and give the answer."""
     import_module("arm.runtime.jit")  # with the kernels loaded, the core orders every answer in the same way
-    spec, job = pickle.loads(pickled)
+    spec, perform, load = pickle.loads(pickled)
     strategy = registry.get(spec)
     for module in getattr(strategy, "requires", ()):
         import_module(module)
@@ -65,43 +52,28 @@ def _steps(pickled: bytes, compiling: Compiling) -> Iterator[Any]:
         gc.freeze()  # or a strategy's garbage collections would also walk the job and all that Numba has loaded
         with suppress(AttributeError, OSError, TypeError):  # only glibc has it
             ctypes.CDLL(None).malloc_trim(0)  # so that the run has to ask the system for all that it needs
-        with suppress(OSError):
-            _RESTART_PEAK.write_text("5")
-        yield psutil.Process().memory_info().rss
-        start = time.perf_counter() - compiling.seconds
-        answer = job.perform(strategy)
-        yield time.perf_counter() - compiling.seconds - start, _peak()
+        yield None
+        start, answer = clock.now(), perform(load, strategy)
+        yield clock.now() - start
         yield pickle.dumps(answer)
         del answer
-
-
-def _peak() -> int:
-    """Return the most resident memory since the run began, as far as the system knows it."""
-    if os.access(_RESTART_PEAK, os.W_OK):
-        return 1024 * int(re.findall(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())[0])
-    return int(psutil.Process().memory_info().rss)
 
 
 def serve() -> NoReturn:
     """Answer requests until the race closes the pipe."""
     source, sink = children.own_pipes(quiet=True)
-
-    def send(status: str, value: Any) -> None:
-        children.send(sink, (status, value))
-
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
-    event.register("numba:compiler_lock", compiling := Compiling(send))
-    steps = _steps(requests.get(), compiling)
+    event.register("numba:compiler_lock", clock := Clock(sink))
+    steps = _steps(requests.get(), clock)
     while True:
         try:
-            send("done", next(steps))
-        except LimitError as error:
-            send("limit", str(error))
-        except MemoryError:
-            send("limit", "It ran out of memory.")
+            reply = "done", next(steps)
+        except (LimitError, MemoryError) as error:
+            reply = "limit", error.message if isinstance(error, Error) else "It ran out of memory."
         except BaseException as error:  # a strategy may even call sys.exit
-            send("failed", str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}")
+            reply = "failed", str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+        children.send(sink, reply)
         requests.get()
 
 
