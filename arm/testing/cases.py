@@ -15,15 +15,6 @@ ITEMS = (0, 1, 2, 3, 5, 64, 300)
 WORD_BORDERS = (63, 64, 65, 127, 128, 129)
 
 
-def drawn(**arguments: SearchStrategy[Any]) -> SearchStrategy[Case]:
-    """Draw a case's arguments independently."""
-    return st.tuples(*arguments.values()).map(lambda values: dict(zip(arguments, values, strict=True)))
-
-
-def _of_bits(mask: int) -> Itemset:
-    return tuple(item for bit, item in enumerate(ITEMS) if mask >> bit & 1)
-
-
 def _itemsets(shortest: int) -> SearchStrategy[Itemset]:
     return st.sets(st.sampled_from(ITEMS), min_size=shortest).map(lambda items: tuple(sorted(items)))
 
@@ -38,7 +29,7 @@ candidates = st.lists(_itemsets(1), max_size=10)
 border_baskets = (
     st.sampled_from(WORD_BORDERS)
     .flatmap(lambda total: st.binary(min_size=total, max_size=total))
-    .map(lambda masks: [_of_bits(mask) for mask in masks])
+    .map(lambda masks: [tuple(item for bit, item in enumerate(ITEMS) if mask >> bit & 1) for mask in masks])
 )
 """As many baskets as just fill, or just overflow, the words of a bitmap."""
 
@@ -69,6 +60,17 @@ def queries(draw: st.DrawFn, only: Any = None, top: bool = False) -> Query:
 
 
 any_queries = queries() | queries("closed") | queries("maximal") | queries(top=True)
+
+
+def mining(**arguments: SearchStrategy[Any]) -> SearchStrategy[Case]:
+    """Draw baskets and a plain query, and any other arguments of a trial. These may also replace those two."""
+    return st.builds(dict, **{"baskets": baskets, "query": plain_queries} | arguments)
+
+
+def counting(baskets: SearchStrategy[Any]) -> SearchStrategy[Case]:
+    """Draw candidates of mixed sizes for these baskets."""
+    return st.builds(dict, baskets=baskets, candidates=candidates)
+
 
 _TIES = [(3, 4), (4, 5), (5, 7), (7, 25), (7, 100), (29, 100), (55, 100)]
 

@@ -1,10 +1,11 @@
 """The large inputs of the checks. Each shape goes far along one axis on which real code breaks.
 
 A shape stays small along the other axes, so that a plain strategy is quick on it. Each is drawn once for a seed.
+The functions at the end give the cases of one check, and the largest of them only if `full`.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
 from math import nextafter
@@ -96,88 +97,70 @@ def drawn(shape: Callable[..., Case], seed: int, *size: int) -> Case:
     return shape(Random(seed), *size)
 
 
-def for_miners(seed: int) -> list[Case]:
-    """Every shape, the quickest first."""
+def for_miners(seed: int, full: bool = False) -> Iterator[Case]:
+    """Every shape, the quickest first. The largest has over 100,000 itemsets."""
     shapes = large_ids, dense, skewed, many_items, long_baskets, long_itemsets, many_baskets
-    return [drawn(shape, seed) for shape in shapes]
+    yield from (drawn(shape, seed) for shape in shapes)
+    if full:
+        yield from (drawn(most_items, seed), drawn(most_baskets, seed), drawn(long_itemsets, seed, 17))
 
 
-def farthest_for_miners(seed: int) -> list[Case]:
-    """Past 1,000 frequent items, 100,000 baskets, and 100,000 itemsets of up to 17 items."""
-    return [drawn(most_items, seed), drawn(most_baskets, seed), drawn(long_itemsets, seed, 17)]
-
-
-def farthest_for_generators(seed: int) -> list[Case]:
-    return [{**drawn(shape, seed), "k": 1} for shape in (most_items, most_baskets)]
-
-
-def farthest_for_counters(seed: int) -> list[Case]:
-    return [{"baskets": drawn(most_baskets, seed)["baskets"], "candidates": [(0,), (1,), (0, 2), (0, 3), (1, 2)]}]
-
-
-def farthest_for_finders(seed: int) -> list[Case]:
-    """173,052 rules."""
-    return [{**drawn(long_itemsets, seed, 11), "wanted": RuleQuery(0.1)}]
-
-
-def of_other_queries(seed: int) -> list[Case]:
+def of_other_forms(seed: int, full: bool) -> Iterator[Case]:
     """Closed and maximal itemsets and bounds on the length, on several workers."""
     forms: list[Case] = [{"only": "closed"}, {"only": "maximal"}, {"min_length": 2, "max_length": 3}]
-    cases = [drawn(shape, seed) for shape in (large_ids, dense, skewed, many_items)]
-    return [{**case, "query": case["query"]._replace(**form), "workers": 3} for case in cases for form in forms]
+    for case in (drawn(shape, seed) for shape in (large_ids, dense, skewed, many_items)):
+        yield from ({**case, "query": case["query"]._replace(**form), "workers": 3} for form in forms)
 
 
-def for_generators(seed: int) -> list[Case]:
+def for_generators(seed: int, full: bool) -> Iterator[Case]:
     """Each level of each shape that has a next one, and a level of itemsets that are wider than a word."""
-    levels = [{**case, "k": k} for case in for_miners(seed) for k in range(1, len(BITSETS.itemsets(**case)[-1][0]))]
-    return [*levels, {**drawn(long_itemsets, seed, 70), "k": 68}]
-
-
-@lru_cache(maxsize=2)
-def for_counters(seed: int) -> list[Case]:
-    """Each shape's frequent itemsets and some that are near them; very long candidates; and very many."""
-    chance, cases = Random(seed), []
     for case in for_miners(seed):
+        yield from ({**case, "k": k} for k in range(1, len(BITSETS.itemsets(**case)[-1][0])))
+    yield {**drawn(long_itemsets, seed, 70), "k": 68}
+    yield from ({**drawn(shape, seed), "k": 1} for shape in (most_items, most_baskets) if full)
+
+
+def for_counters(seed: int, full: bool) -> Iterator[Case]:
+    """Each shape's frequent itemsets and some that are near them; very long candidates; and very many."""
+    chance = Random(seed)
+    for case in [*for_miners(seed), drawn(most_baskets, seed)] if full else for_miners(seed):
         baskets, frequent = case["baskets"], [itemset for itemset, _ in BITSETS.itemsets(**case)]
         items = sorted(set().union(*baskets))
-        near = {tuple(sorted({*itemset[1:], chance.choice(items)})) for itemset in frequent}
-        candidates = sorted(near.union(frequent))
-        cases.append((baskets, chance.sample(candidates, min(len(candidates), _SCANS // len(baskets)))))
+        near = sorted({tuple(sorted({*itemset[1:], chance.choice(items)})) for itemset in frequent}.union(frequent))
+        yield {"baskets": baskets, "candidates": chance.sample(near, min(len(near), _SCANS // len(baskets)))}
     for length in (70, 300):
         baskets = drawn(long_itemsets, seed, length)["baskets"]
-        cases.append((baskets, [*dict.fromkeys(baskets), *combinations(max(baskets, key=len), length - 1)]))
+        yield {"baskets": baskets, "candidates": [*sorted(set(baskets)), *combinations(baskets[1], length - 1)]}
     crowded = [tuple(sorted(chance.sample(range(370), 60))) for _ in range(12)]
-    cases.append((crowded, chance.sample(list(combinations(range(370), 2)), 68_000)))
-    return [{"baskets": baskets, "candidates": candidates} for baskets, candidates in cases]
+    yield {"baskets": crowded, "candidates": chance.sample(list(combinations(range(370), 2)), 68_000)}
 
 
-@lru_cache(maxsize=2)
-def for_finders(seed: int) -> list[Case]:
-    """Thresholds at, and a hair above, a confidence that occurs; and itemsets that are long, or wider than a word."""
-    cases: list[Case] = []
-    for case in [drawn(shape, seed) for shape in (large_ids, skewed, many_items, many_baskets)]:
+def for_finders(seed: int, full: bool) -> Iterator[Case]:
+    """Thresholds at, and a hair above, a confidence that occurs; itemsets that are long; and 173,052 rules."""
+    for case in (drawn(shape, seed) for shape in (large_ids, skewed, many_items, many_baskets)):
         rules = BITSETS.rules(**case, wanted=RuleQuery(0.0, max_consequent=1))
         tie = sorted(rule.counts[0] / rule.counts[1] for rule in rules)[2 * len(rules) // 3]
-        cases += [{**case, "wanted": RuleQuery(least)} for least in {tie: 0, min(1, nextafter(tie, 2)): 0}]
+        yield from ({**case, "wanted": RuleQuery(least)} for least in sorted({tie, min(1, nextafter(tie, 2))}))
     common = [item for item, _ in Counter(sum(drawn(large_ids, seed)["baskets"], ())).most_common(6)]
-    cases.append({**drawn(large_ids, seed), "wanted": RuleQuery(0.3, consequent=frozenset(common))})
+    yield {**drawn(large_ids, seed), "wanted": RuleQuery(0.3, consequent=frozenset(common))}
     for length, most in [(12, None), (35, 2), (70, 1), (300, 1)]:
         case = drawn(long_itemsets, seed, length)
-        cases.append({**case, "query": case["query"]._replace(only="maximal"), "wanted": RuleQuery(0.6, most)})
-    return cases
+        yield {**case, "query": case["query"]._replace(only="maximal"), "wanted": RuleQuery(0.6, most)}
+    if full:
+        yield {**drawn(long_itemsets, seed, 11), "wanted": RuleQuery(0.1)}
 
 
-def for_partitioners(seed: int) -> list[Case]:
+def for_partitioners(seed: int, full: bool) -> Iterator[Case]:
     """Every shape, in few parts and in many."""
-    return [{**case, "parts": parts, "seed": seed} for case in for_miners(seed) for parts in (7, 300)]
+    return ({**case, "parts": parts, "seed": seed} for case in for_miners(seed) for parts in (7, 300))
 
 
-def for_son(seed: int) -> list[Case]:
+def for_son(seed: int, full: bool) -> Iterator[Case]:
     """One case, since each task may cost an executor a new process."""
-    return [{**drawn(many_baskets, seed), "partitions": 2}]
+    yield {**drawn(many_baskets, seed), "partitions": 2}
 
 
-def for_executors(seed: int) -> list[Case]:
+def for_executors(seed: int, full: bool) -> Iterator[Case]:
     """More parts than workers, and parts that are larger than a pipe's buffer."""
-    shapes = (large_ids, 12), (many_baskets, 3)
-    return [{"baskets": drawn(shape, seed)["baskets"], "parts": parts, "workers": 2} for shape, parts in shapes]
+    for shape, parts in (large_ids, 12), (many_baskets, 3):
+        yield {"baskets": drawn(shape, seed)["baskets"], "parts": parts, "workers": 2}

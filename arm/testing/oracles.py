@@ -191,3 +191,8 @@ BRUTE_FORCE = Oracle(_every_subset, _every_split)
 BITSETS = Oracle(_by_bitsets, _every_split)
 """Quick enough for the large cases."""
 MLXTEND = Oracle(_mlxtend_frequent, _mlxtend_splits)
+
+
+def oracle_for(baskets: Sequence[Itemset]) -> Oracle:
+    """Return mlxtend for a case that is as small as those which hypothesis draws."""
+    return MLXTEND if len(baskets) < 150 and len(set().union(*baskets)) <= 7 else BITSETS

@@ -15,7 +15,7 @@ from arm.mining.ordering import itemset_table
 from arm.query import Query, RuleQuery, Run
 from arm.strategies import bound
 from arm.tables import Itemset, Rows
-from arm.testing.oracles import BITSETS, Oracle, Rule, counted, level
+from arm.testing.oracles import Rule, counted, level, oracle_for
 from arm.testing.verdicts import Mismatch, expect_none, expect_same
 
 _Member = TypeVar("_Member")
@@ -27,21 +27,22 @@ def _listed(answer: Iterable[_Member], due: int = _RUN.limit) -> list[_Member]:
     return list(islice(answer, 2 * due + 100))
 
 
-def mines(miner: Any, baskets: list[Itemset], query: Query, oracle: Oracle = BITSETS) -> None:
+def mines(miner: Any, baskets: list[Itemset], query: Query) -> None:
     """Judge the miner's own output, before the core has tidied it."""
-    right = oracle.itemsets(baskets, query)
+    right = oracle_for(baskets).itemsets(baskets, query)
     expect_same(_listed(miner.mine(Rows.of(baskets), query, _RUN), len(right)), right, "(itemset, count)")
 
 
-def answers(miner: Any, baskets: list[Itemset], query: Query, workers: int = 1, oracle: Oracle = BITSETS) -> None:
+def answers(miner: Any, baskets: list[Itemset], query: Query, workers: int = 1) -> None:
     """Judge the answer that a user gets: what the miner declares, and what the core derives from it."""
-    right = oracle.itemsets(baskets, query)
+    right = oracle_for(baskets).itemsets(baskets, query)
     given = find_itemsets(miner, Rows.of(baskets), query, _RUN._replace(workers=workers))
     expect_same(list(given), right, "(itemset, count)", ordered=True)
 
 
-def finds(finder: Any, baskets: list[Itemset], query: Query, wanted: RuleQuery, oracle: Oracle = BITSETS) -> None:
+def finds(finder: Any, baskets: list[Itemset], query: Query, wanted: RuleQuery) -> None:
     """Judge a finder's rules, given the right itemsets."""
+    oracle = oracle_for(baskets)
     right, table = oracle.rules(baskets, query, wanted), itemset_table(oracle.itemsets(baskets, query), _RUN)
     count = TableCount(table) if query.keeps_subsets else BasketCount(Rows.of(baskets))
     found = find_rules(finder, table, wanted, count, _RUN)
@@ -53,20 +54,18 @@ def finds(finder: Any, baskets: list[Itemset], query: Query, wanted: RuleQuery, 
     expect_same(given, right, "rules", ordered=True)
 
 
-def counts(counter: Any, baskets: list[Itemset], batches: list[list[Itemset]]) -> None:
-    """Ask one index for several batches of candidates, while there is a second, as there is of another partition."""
+def counts(counter: Any, baskets: list[Itemset], candidates: list[Itemset]) -> None:
+    """Ask for the candidates a size at a time, as Apriori does, and then for a few as they come.
+
+    Meanwhile the counter has a second index, as it has of another partition.
+    """
     count, right = counter.index(Rows.of(baskets)), counted(tuple(baskets))
     counter.index(Rows.of([(0,)]))
-    for batch in batches:
+    for batch in [*(list(alike) for _, alike in groupby(sorted(candidates, key=len), len)), candidates[:10]]:
         given = _listed(count(list(batch)), len(batch))
         if len(given) != len(batch):
             raise Mismatch(f"{len(given)} counts for {len(batch)} candidates")
         expect_same(list(zip(batch, given, strict=True)), [(c, right[c]) for c in batch], "(candidate, count)")
-
-
-def counts_levels(counter: Any, baskets: list[Itemset], candidates: list[Itemset]) -> None:
-    """Ask for the candidates of one size at a time, as Apriori does."""
-    counts(counter, baskets, [list(batch) for _, batch in groupby(sorted(candidates, key=len), len)])
 
 
 def generates(generator: Any, baskets: list[Itemset], query: Query, k: int) -> None:
@@ -80,9 +79,9 @@ def generates(generator: Any, baskets: list[Itemset], query: Query, k: int) -> N
     expect_none(sorted(set(next_level).difference(made)), "frequent itemsets that are not candidates")
 
 
-def drives_apriori(strategy: Any, baskets: list[Itemset], query: Query, oracle: Oracle = BITSETS) -> None:
-    """Mine with this generator or counter."""
-    mines(registry.built_in("apriori")(**{strategy.kind: strategy}), baskets, query, oracle)
+def drives(strategy: Any, baskets: list[Itemset], query: Query, **son: int) -> None:
+    """Mine with this strategy inside Apriori or, given SON's settings, inside SON."""
+    mines(registry.built_in("son" if son else "apriori")(**{strategy.kind: strategy}, **son), baskets, query)
 
 
 def assigns(partitioner: Any, baskets: list[Itemset], query: Query, parts: int, seed: int) -> None:
@@ -94,24 +93,6 @@ def assigns(partitioner: Any, baskets: list[Itemset], query: Query, parts: int, 
     expect_none((part for part in dict.fromkeys(first) if part not in range(parts)), f"parts outside range({parts})")
     moved = (number for number, part in enumerate(first) if second[number : number + 1] != [part])
     expect_none(moved, "baskets that the same seed puts in another part")
-
-
-def _son(strategy: Any, partitions: int, seed: int) -> Any:
-    return registry.built_in("son")(**{strategy.kind: strategy}, partitions=partitions, seed=seed)
-
-
-def keeps_all_in_pass_one(partitioner: Any, baskets: list[Itemset], query: Query, partitions: int, seed: int) -> None:
-    tables = _son(partitioner, partitions, seed).first_pass(Rows.of(baskets), query, _RUN)
-    local = {itemset for table in tables for itemset in table.rows}
-    lost = (itemset for itemset, _ in BITSETS.itemsets(baskets, query) if itemset not in local)
-    expect_none(lost, "frequent itemsets that no partition found")
-
-
-def drives_son(
-    strategy: Any, baskets: list[Itemset], query: Query, partitions: int, seed: int = 0, oracle: Oracle = BITSETS
-) -> None:
-    """Mine with this partitioner or executor."""
-    mines(_son(strategy, partitions, seed), baskets, query, oracle)
 
 
 def maps(executor: Any, baskets: list[Itemset], parts: int, workers: int) -> None:

@@ -1,8 +1,10 @@
 """Comparing an answer with the right one, and saying what is wrong with it."""
 
+import signal
 import traceback
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from itertools import chain, groupby
 from textwrap import indent, shorten
 from typing import Any
@@ -13,6 +15,7 @@ from arm.runtime.errors import Error, StrategyError
 Case = Mapping[str, Any]
 """The keyword arguments of one trial."""
 
+TIMEOUT = 60
 _SHOWN = 5
 _LONGEST_LINE = 2000
 
@@ -25,6 +28,10 @@ class CheckError(Error, AssertionError):
 
 class Mismatch(Exception):
     """What is wrong with one answer."""
+
+
+class Hang(BaseException):
+    """A case took too long. This is no `Exception`, which the strategy might catch."""
 
 
 def expect_none(faulty: Iterable[Any], what: str) -> None:
@@ -54,17 +61,32 @@ def _listing(what: str, members: Sequence[Any]) -> str:
     return f"{what}: {', '.join(map(_spelled, members[:_SHOWN]))}{more}"
 
 
-def cause(error: BaseException) -> BaseException:
-    """Return what a strategy raised, where the core has only put the strategy's name to it."""
-    while isinstance(error, StrategyError) and error.__cause__:
-        error = error.__cause__
-    return error
+def fault_in(trial: Callable[..., None], strategy: Any, case: Case, timeout: float) -> BaseException | None:
+    """Run a trial, and return what it raised. Where the core only put the strategy's name to an error, return that."""
+
+    def stop(number: int, frame: Any) -> None:
+        raise Hang(
+            f"no answer within {timeout:g} s. It was stopped in {frame.f_code.co_filename}, line {frame.f_lineno}"
+        )
+
+    try:
+        with ExitStack() as undo:
+            with suppress(AttributeError, ValueError):  # Windows has no alarm, and only the main thread may set one
+                undo.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, stop))
+                undo.callback(signal.setitimer, signal.ITIMER_REAL, *signal.setitimer(signal.ITIMER_REAL, timeout, 1))
+            trial(strategy, **case)
+    except (Exception, Hang) as error:
+        fault: BaseException = error
+        while isinstance(fault, StrategyError) and fault.__cause__:
+            fault = fault.__cause__
+        return fault
+    return None
 
 
 def report(strategy: Any, spec: Any, check: str, trial: str, case: Case, error: BaseException) -> CheckError:
     """Return the error for a failed check: the claim, the fault, and the case as Python to paste."""
     fault = str(error)
-    if not isinstance(error, Mismatch):
+    if not isinstance(error, Mismatch | Hang):
         place = traceback.extract_tb(error.__traceback__)[-1]
         fault = f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
     named = repr(spec) if isinstance(spec, str) else type(strategy).__name__
@@ -84,10 +106,6 @@ def report(strategy: Any, spec: Any, check: str, trial: str, case: Case, error: 
     return failure
 
 
-def _range(run: list[int]) -> str:
-    return f"*range({run[0]}, {run[-1] + 1})"
-
-
 def _spelled(value: Any, total: int = 0) -> str:
     """Write a value briefly as Python: a long run as a product or a range, and a support as a share of `total`.
 
@@ -101,8 +119,8 @@ def _spelled(value: Any, total: int = 0) -> str:
         return f"{type(value).__name__}({', '.join(f'{name}={part}' for name, part in given.items())})"
     if type(value) is tuple and all(type(part) is int for part in value):
         runs = [[item for _, item in run] for _, run in groupby(enumerate(value), lambda pair: pair[1] - pair[0])]
-        terms = [term for run in runs for term in (map(str, run) if len(run) < 6 else [_range(run)])]
-        return f"({terms[0]},)" if len(terms) == 1 else f"({', '.join(terms)})"
+        terms = [str(run)[1:-1] if len(run) < 6 else f"*range({run[0]}, {run[-1] + 1})" for run in runs]
+        return repr(value) if len(value) < 6 else f"({', '.join(terms)}{',' * (len(terms) == 1)})"
     if isinstance(value, tuple) and len(value) > 1:
         return f"({', '.join(map(_spelled, value))})"
     if not isinstance(value, list) or not value:

@@ -46,8 +46,10 @@ def test_son_answers_every_query_over_several_partitions(partitioner, baskets, q
 @few
 @given(cases.baskets, cases.plain_queries, cases.seeds)
 def test_pass_one_is_a_superset_for_every_number_of_partitions(partitioner, baskets, query, seed):
+    frequent = {itemset for itemset, _ in BRUTE_FORCE.itemsets(baskets, query)}
     for partitions in range(1, len(baskets) + 4):
-        trials.keeps_all_in_pass_one(registry.get(partitioner), baskets, query, partitions, seed)
+        son = registry.get("son", partitioner=partitioner, partitions=partitions, seed=seed)
+        assert frequent <= {each for table in son.first_pass(Rows.of(baskets), query, Run()) for each in table.rows}
 
 
 @pytest.mark.parametrize("partitioner", PARTITIONERS)
@@ -66,7 +68,7 @@ def test_pass_one_mines_exactly_the_partitioners_parts(partitioner, baskets, que
 def test_son_keeps_ties(partitioner, partitions):
     son = registry.get("son", partitioner=partitioner, partitions=partitions)
     for case in cases.SUPPORT_TIES:
-        trials.mines(son, **case, oracle=BRUTE_FORCE)
+        trials.mines(son, **case)
 
 
 @given(cases.baskets, cases.plain_queries)

@@ -25,7 +25,7 @@ def test_strategy_passes_without_the_kernels(name, monkeypatch):
     monkeypatch.setenv("ARM_ENGINE", "plain")
     strategy, examples = registry.get(name), settings().max_examples
     for check in CONTRACTS[strategy.kind]:
-        if examples >= check.least_examples and (name in ("auto", "son") or not callable(check.cases)):
+        if name in ("auto", "son") or not callable(check.cases):
             check.run(strategy, examples, seed=0)
 
 

@@ -19,7 +19,7 @@ colliding_itemsets = colliding.map(lambda items: tuple(sorted(items)))
 
 @given(st.lists(colliding_itemsets), st.lists(colliding_itemsets.filter(bool), min_size=3 * hash_tree.LEAF_SIZE))
 def test_hash_tree_counts_a_basket_once_where_items_hash_alike(baskets, candidates):
-    trials.counts(hash_tree.HashTree(), baskets, [candidates])
+    trials.counts(hash_tree.HashTree(), baskets, candidates)
 
 
 def test_hash_tree_splits_until_its_leaves_are_small():

@@ -1,7 +1,10 @@
 """The checks themselves: each can fail, and a failure says what to look at."""
 
+import contextlib
 import itertools
 import math
+import signal
+import threading
 
 import pytest
 
@@ -73,8 +76,7 @@ BROKEN = [
     ("Each basket gets", spoiled("random", lambda _, total, parts, seed: total * [parts])),
     ("Each basket gets", spoiled("random", lambda *_: itertools.repeat(0))),
     ("Each basket gets", spoiled("random", lambda assign, total, parts, seed: assign(total, parts, next(ticks)))),
-    ("SON's pass one", short),
-    ("SON with it matches", short),
+    ("SON with it loses", short),
     ("Frequent itemsets", pairs_only),
     ("Frequent itemsets", spoiled("apriori", lambda mine, *arguments: ((s, n + 1) for s, n in mine(*arguments)))),
     ("Frequent itemsets", spoiled("apriori", lambda mine, *arguments: 2 * list(mine(*arguments)))),
@@ -106,10 +108,6 @@ BROKEN = [
     ("It deals large", spoiled("contiguous", lambda assign, total, *rest: assign(min(total, 140), *rest))),
     ("It is right with many", pairs_only),
     ("Closed and maximal itemsets and", pairs_only),
-    ("It is right past", pairs_only),
-    ("They are right past", spoiled("join-prune", lambda made, level, items: made(level[:100], items))),
-    ("They are right past", skips_a_basket),
-    ("They are right past", wanting(lambda query: query._replace(max_consequent=1))),
     ("Rules are right with many", wanting(lambda query: query._replace(max_consequent=1))),
     ("Many parts", spoiled("serial", lambda run_all, task, parts, run: sorted(run_all(task, parts, run), key=str))),
     ("SON with it is right", spoiled("serial", lambda run_all, task, parts, run: [task(parts[0]) for _ in parts])),
@@ -126,11 +124,26 @@ def test_check_catches_a_broken_strategy(opening, strategy):
     check = check_of(strategy.kind, opening)
     if callable(check.cases):  # reducing each large failure would take too long
         with pytest.raises(Mismatch):
-            for case in check.cases(0):
+            for case in check.cases(0, False):
                 check.trial(strategy, **case)
     else:
         with pytest.raises(CheckError, match=f"{strategy.kind} 'broken' fails this check: {opening}"):
             check.run(strategy, examples=100, seed=0)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "place"),
+    [
+        (asking(lambda query, _: query._replace(max_length=16)), -1),
+        (spoiled("join-prune", lambda made, level, items: made(level[:1000], items)), -2),
+        (recounting(lambda baskets: baskets[:100_000]), -4),
+        (spoiled("all-splits", lambda rules, *arguments: itertools.islice(rules(*arguments), 150_000)), -1),
+    ],
+)
+def test_the_full_check_has_cases_for_still_larger_faults(strategy, place):
+    check = CONTRACTS[strategy.kind][-1]
+    with pytest.raises(Mismatch):
+        check.trial(strategy, **list(check.cases(0, True))[place])
 
 
 def test_every_check_has_a_broken_strategy():
@@ -141,7 +154,7 @@ def test_every_check_has_a_broken_strategy():
 @pytest.mark.parametrize("name", ["join-prune", "scan", "random", "apriori", "all-splits", "serial"])
 def test_the_wrapper_alone_breaks_nothing(name):
     sound = spoiled(name, lambda method, *arguments: method(*arguments))
-    assert check_strategy(sound, examples=10) == [c.claim for c in CONTRACTS[sound.kind] if c.least_examples <= 10]
+    assert check_strategy(sound, examples=10) == [c.claim for c in CONTRACTS[sound.kind]]
 
 
 def failure(strategy, **settings):
@@ -171,6 +184,20 @@ def test_crash_is_shown_with_its_place():
     message = failure(spoiled("extend", lambda *_: 1 / 0))
     assert "baskets = [(0,)]" in message
     assert f"ZeroDivisionError: division by zero ({__file__}, line " in message
+
+
+def spinning(mine, *arguments):
+    while True:
+        with contextlib.suppress(Exception):
+            mine(*arguments)
+
+
+@pytest.mark.parametrize("hang", [spinning, lambda *_: threading.Event().wait()])
+def test_a_strategy_that_hangs_is_stopped_and_named(hang):
+    check_strategy("contiguous", examples=1)  # so that no import falls within the second
+    message = failure(spoiled("apriori", hang), timeout=1)
+    assert message.startswith("The miner 'broken' fails") and "no answer within 1 s. It was stopped in" in message
+    assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
 
 
 def test_fault_that_comes_and_goes_is_still_a_failure():

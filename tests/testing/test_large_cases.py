@@ -15,8 +15,8 @@ def bug(name):
     return f"{Path(__file__).with_name('bugs.py')}:{name}"
 
 
-def first_large_check(strategy):
-    return next(check for check in CONTRACTS[strategy.kind] if callable(check.cases))
+def large_check(strategy):
+    return CONTRACTS[strategy.kind][-1]
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def first_large_check(strategy):
 def test_a_failure_is_reduced_to_python_that_runs_it_again(name, baskets, sound):
     strategy = registry.get(bug(name))
     with pytest.raises(CheckError) as raised:
-        first_large_check(strategy).run(strategy, examples=1, seed=0, spec=bug(name))
+        large_check(strategy).run(strategy, examples=1, seed=0, spec=bug(name))
     found = raised.value.case["baskets"]
     assert found == baskets if baskets else len(found) == 3
     script = textwrap.dedent(str(raised.value).partition("that was found:\n")[2])
@@ -45,9 +45,9 @@ def test_a_failure_is_reduced_to_python_that_runs_it_again(name, baskets, sound)
 @pytest.mark.parametrize("name", ["WrapsAt65536", "SaturatesAt255", "SaturatesAt65535"])
 def test_high_counts_are_reached(name):
     strategy = registry.get(bug(name))
-    check = first_large_check(strategy)
+    check = large_check(strategy)
     with pytest.raises(Mismatch):
-        for case in reversed(check.cases(0)):
+        for case in reversed(list(check.cases(0, False))):
             check.trial(strategy, **case)
 
 
@@ -57,7 +57,7 @@ def test_the_pcy_that_those_bugs_change_passes():
 
 def test_a_case_that_stays_long_is_abridged_and_kept_whole():
     case = {"baskets": large.drawn(large.skewed, 0)["baskets"], "candidates": [(0,)]}
-    error = report(registry.get("scan"), "scan", "this case", "counts_levels", case, Mismatch("wrong"))
+    error = report(registry.get("scan"), "scan", "this case", "counts", case, Mismatch("wrong"))
     assert len(str(error)) < 600 and "# 1,500 in all" in str(error)
     assert error.case == case
-    rerun("scan", "counts_levels", **error.case)
+    rerun("scan", "counts", **error.case)
