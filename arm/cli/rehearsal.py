@@ -36,15 +36,16 @@ def rehearsing() -> Iterator[None]:
 
 
 def rehearse() -> None:
-    """Order itemsets, find their rules, rank those and write them, in the order in which a command does."""
+    """Order itemsets, find their rules, rank those and write them. First come the kernels that most commands need."""
     from arm.api.mine import mine
     from arm.api.read import read
 
-    with engine.forced("plain"):  # few items and many are ordered by different kernels
-        samples = [read([range(items), range(items), range(1)]) for items in (24, 70)]
+    with engine.forced("plain"):
+        baskets = read([range(24), range(24), range(1)])
     with engine.forced("compiled"):
-        for baskets in samples:
-            itemsets = mine(baskets, min_count=1, max_length=2, miner="eclat")
+        itemsets = mine(baskets, min_count=1, max_length=2, miner="eclat")
+    with engine.forced("plain"):
         rules = itemsets.rules()
+    with engine.forced("compiled"):
         rules.worth_reading()
-        rules.write(os.devnull, "arma")
+        itemsets.rules().write(os.devnull, "arma")

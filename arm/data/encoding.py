@@ -88,7 +88,7 @@ def codes_of_matrix(present: Any) -> tuple[Any, Any]:
     if engine.compiled(present.size / 200):
         from arm.kernels.packing.matrix import codes_of_matrix
 
-        return codes_of_matrix(present)
+        return codes_of_matrix(present).arrays()
     from arm.tables.ragged import offsets_of
 
     return offsets_of(present.sum(axis=1)), present.nonzero()[1].astype("int32")

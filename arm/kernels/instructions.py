@@ -9,14 +9,15 @@ from numba.core import cgutils
 
 _WORD = ir.IntType(64)
 _INT = ir.IntType(32)
+STRIDE = 32
 
 intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> Any:
-    """Point at `array[index]`, these being the first two arguments."""
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    index = context.cast(builder, arguments[1], signature.args[1], types.intp)
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any, at: int = 0) -> Any:
+    """Point at `array[index]`, these being the arguments from `at` on."""
+    array = context.make_array(signature.args[at])(context, builder, arguments[at])
+    index = context.cast(builder, arguments[at + 1], signature.args[at + 1], types.intp)
     return builder.bitcast(builder.gep(array.data, [index]), pointee.as_pointer())
 
 
@@ -59,6 +60,12 @@ def load_word(typing: Any, address: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+@intrinsic
+def stack_words(typing: Any) -> Any:
+    """Point at 128 words on the calling function's stack."""
+    return types.CPointer(types.int64)(), lambda context, builder, *_: cgutils.alloca_once(builder, _WORD, size=128)
+
+
 def foreign(name: str, arguments: int) -> Any:
     """Declare a function of the running interpreter, whose arguments and result are each a word."""
     return types.ExternalFunction(name, types.int64(*[types.int64] * arguments))
@@ -74,6 +81,18 @@ def nonzero_bits(typing: Any, octets: Any, index: Any) -> Any:
         return builder.bitcast(builder.icmp_unsigned("!=", loaded, vector(None)), _WORD)
 
     return types.int64(octets, index), generate
+
+
+@intrinsic
+def copy_stride(typing: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
+    """Copy `STRIDE` bytes: two instructions, where a loop over a text's bytes would mispredict its end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.IntType(8), STRIDE)
+        loaded = builder.load(_address(context, builder, signature, arguments, vector, 2), align=1)
+        builder.store(loaded, _address(context, builder, signature, arguments, vector), align=1)
+
+    return types.void(target, to, source, start), generate
 
 
 def sorting_network(lanes: int) -> Any:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from arm.runtime.jit import Array, kernel, step
+from arm.runtime.jit import Array, lean_kernel, step
 from arm.runtime.threads import cores, even_spans, in_threads
 from arm.tables import ItemsetTable, Rows
 from arm.tables.ragged import taken
@@ -57,43 +57,33 @@ def find(index: Index, row: Array, hashed: int) -> int:
     return ~slot
 
 
-@kernel
-def _add(index: Index, first: int, last: int, is_new: Array) -> None:
+@lean_kernel
+def _look_up(index: Index, offsets: Array, items: Array, first: int, last: int, numbers: Array, add: bool) -> None:
     for number in range(first, last):
-        row = index.items[index.offsets[number] : index.offsets[number + 1]]
+        row = items[offsets[number] : offsets[number + 1]]
         hashed = row_hash(row)
         place = find(index, row, hashed)
-        is_new[number] = place < 0
-        if place < 0:
+        numbers[number] = place if place >= 0 else -1
+        if add and place < 0:
             index.slots[~place] = hashed & ~_ROW | number + 1
+
+
+def find_each(index: Index, rows: Rows, add: bool = False) -> Array:
+    """Return the number in the index of each of these rows, or -1. To `add` is for the index's own rows."""
+    (offsets, items), numbers = rows.arrays(), np.empty(len(rows), np.int64)
+    for first, last in even_spans(offsets, len(rows), _BOUNDED):
+        _look_up(index, offsets, items, first, last, numbers, add)
+    return numbers
 
 
 def indexed(rows: Rows) -> tuple[Index, Array]:
     """Index rows, and mark those that repeat no earlier one."""
     index = Index(np.zeros(1 << (3 * len(rows) // 2).bit_length(), np.int64), *rows.arrays())
-    is_new = np.empty(len(rows), np.bool_)
-    for first, last in even_spans(index.offsets, len(rows), _BOUNDED):
-        _add(index, first, last, is_new)
-    return index, is_new
+    return index, find_each(index, rows, add=True) < 0
 
 
-@kernel
-def _find_each(index: Index, offsets: Array, items: Array, numbers: Array) -> None:
-    for at in range(len(numbers)):
-        row = items[offsets[at] : offsets[at + 1]]
-        numbers[at] = max(find(index, row, row_hash(row)), -1)
-
-
-def find_each(index: Index, rows: Rows) -> Array:
-    """Return the number in the index of each of these rows, or -1."""
-    numbers = np.empty(len(rows), np.int64)
-    _find_each(index, *rows.arrays(), numbers)
-    return numbers
-
-
-@kernel
-def _absorb(index: Index, counts: Array, first: int, last: int, closed: bool, kept: Array) -> None:
-    subset = np.empty(index.offsets[last] - index.offsets[last - 1], np.int32)  # the last row is the longest
+@lean_kernel
+def _absorb(index: Index, counts: Array, first: int, last: int, closed: bool, subset: Array, kept: Array) -> None:
     for number in range(first, last):
         row = index.items[index.offsets[number] : index.offsets[number + 1]]
         hashed = row_hash(row)
@@ -109,5 +99,6 @@ def without_absorbed(table: ItemsetTable, closed: bool) -> ItemsetTable:
     """Keep the closed, or else the maximal, of all frequent itemsets."""
     (index, kept), counts = indexed(table.rows), table.arrays()[2]
     spans = even_spans(index.offsets, len(table), _BOUNDED // 8)
-    in_threads(lambda span: _absorb(index, counts, *span, closed, kept), spans, cores())
+    longest = len(table.rows[-1]) if table else 0
+    in_threads(lambda span: _absorb(index, counts, *span, closed, np.empty(longest, np.int32), kept), spans, cores())
     return ItemsetTable(taken(table.rows, kept), counts[kept])

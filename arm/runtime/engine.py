@@ -7,6 +7,7 @@ The variable ARM_ENGINE, or `forced`, overrules that choice. It never changes an
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,9 +17,11 @@ from arm.runtime.notices import notify
 
 BUDGET = 300_000
 """Work is counted in units of about a microsecond of plain Python."""
+STEP_BUDGET = 20_000
 MODES = ("auto", "plain", "compiled")
 
 _spent = 0.0
+_spent_by: defaultdict[object, float] = defaultdict(float)
 _broken = False
 
 
@@ -65,8 +68,17 @@ def foresee(work: float) -> None:
         spend(work)
 
 
-def compiled(work: float) -> bool:
-    """Tell whether a step that would cost plain Python `work` units should run on the kernels."""
+def compiled(work: float, step: object = None) -> bool:
+    """Tell whether a step that would cost plain Python `work` units should run on the kernels.
+
+    A step's own kernels take time to load too, and seconds on a first run. So one that gives a name for itself also
+    stays plain until its own work has passed a small budget.
+    """
+    if step is not None and mode() == "auto":
+        _spent_by[step] += work
+        if _spent_by[step] <= STEP_BUDGET:
+            spend(work)
+            return False
     return not spend(work) and available() and (loaded() or _numba_imports())
 
 

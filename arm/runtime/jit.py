@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
@@ -38,29 +38,47 @@ def _version(folder: str) -> str:
     return f"{checksum:08x}"
 
 
-def kernel(function: _Function, nogil: bool = True) -> _Function:
+def kernel(function: _Function, *, nogil: bool = True, allocates: bool = True) -> _Function:
     """Compile a function on its first call, and keep the machine code on disk where a folder is writable."""
     # Numba notices a change only in the kernel's own file. It names cache files after this attribute.
     function.__qualname__ += f"_{_version(os.path.dirname(function.__code__.co_filename))}"
-    try:
-        compiled: _Function = numba.njit(function, nogil=nogil, cache=True, **_OPTIONS)
-    except RuntimeError:  # Numba found no folder to write to
-        compiled = numba.njit(function, nogil=nogil, **_OPTIONS)
-    else:
-        if store := getattr(compiled, "_cache", None):  # there is none where Numba is told not to compile
-            tested = numba.version_info.short in _LOADS_DIRECTLY
-            load = partial(_load_directly, store) if tested else store.load_overload
-            store.load_overload = partial(_or_miss, store, load)
-            store.save_overload = partial(_or_miss, store, store.save_overload)
-    return compiled
+    compiled = numba.njit(function, nogil=nogil, _nrt=allocates, **_OPTIONS)
+    with suppress(RuntimeError, AttributeError):  # there is no folder to write to, or Numba is told not to compile
+        compiled.enable_caching()
+        store, tested = compiled._cache, numba.version_info.short in _LOADS_DIRECTLY
+        load = partial(_load_directly, store, allocates) if tested else store.load_overload
+        store.load_overload = partial(_or_miss, store, load)
+        store.save_overload = partial(_or_miss, store, store.save_overload)
+    return cast(_Function, compiled)
 
 
-def _load_directly(store: Any, signature: Any, context: Any) -> Any:
+def lean_kernel(function: _Function) -> _Function:
+    """Mark a kernel that makes no array. Without Numba's reference counts it compiles, loads and runs sooner."""
+    return kernel(function, allocates=False)
+
+
+def kernel_with_gil(function: _Function) -> _Function:
+    """Mark a lean kernel that calls into the interpreter."""
+    return kernel(function, nogil=False, allocates=False)
+
+
+def routine(function: _Function, **options: bool) -> _Function:
+    """Mark a function that only kernels call, and that makes no array."""
+    return cast(_Function, numba.njit(function, no_cpython_wrapper=True, _nrt=False, **options, **_OPTIONS))
+
+
+def step(function: _Function) -> _Function:
+    """Mark a routine that is small enough to be copied into each of its callers."""
+    return routine(function, forceinline=True)
+
+
+def _load_directly(store: Any, allocates: bool, signature: Any, context: Any) -> Any:
     """Load cached code without first importing all that Numba needs to compile, SciPy included, which takes 0.2 s.
 
-    Machine code needs only the runtime. This reaches into Numba, so it is done only for versions that were tested.
+    Machine code needs at most the runtime. This reaches into Numba, so it is done only for versions that were tested.
     """
-    rtsys.initialize(context)
+    if allocates:
+        rtsys.initialize(context)
     with store._guard_against_spurious_io_errors():
         return store._load_overload(signature, context)
 
@@ -77,27 +95,6 @@ def _or_miss(store: Any, action: Callable[..., Any], *arguments: Any) -> Any:
         with suppress(OSError):
             store.flush()
         return None
-
-
-def kernel_with_gil(function: _Function) -> _Function:
-    """Mark a kernel that calls into the interpreter."""
-    return kernel(function, nogil=False)
-
-
-def phase(function: _Function, **options: bool) -> _Function:
-    """Mark a function that only kernels call."""
-    compiled: _Function = numba.njit(function, no_cpython_wrapper=True, **options, **_OPTIONS)
-    return compiled
-
-
-def routine(function: _Function) -> _Function:
-    """Mark a phase that neither makes nor returns an array, and so is spared Numba's atomic reference counting."""
-    return phase(function, _nrt=False)
-
-
-def step(function: _Function) -> _Function:
-    """Mark a routine that is small enough to be copied into each of its callers."""
-    return phase(function, _nrt=False, forceinline=True)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]

@@ -28,7 +28,7 @@ def loop(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def plain_or_compiled(function: Callable[..., Any], work: float) -> Callable[..., Any]:
     """Do as `loop` does for a function of NumPy arrays, whose work does not follow from their size."""
-    return _compiled(function) if engine.compiled(work) else function
+    return _compiled(function) if engine.compiled(work, function) else function
 
 
 @cache

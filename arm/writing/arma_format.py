@@ -15,7 +15,7 @@ from arm.runtime.threads import cores
 from arm.tables import ItemsetTable, RuleTable
 from arm.writing.fields import Field, Items, Pool, Texts
 from arm.writing.files import Path, replacing
-from arm.writing.template import Template
+from arm.writing.template import write_rows
 
 SPELLINGS = {"arma": (", ", "’=’"), "arma-compact": (",", "'=>'")}
 """What stands between two fields, and between the two sides of a rule."""
@@ -32,8 +32,8 @@ def write_arma(
     with replacing(path) as file:
         for table in tables:
             sets, kind = (table.sets, "rules") if isinstance(table, RuleTable) else (table, "itemsets")
-            template = Template(partial(_fields, table, origin.total, spelling), len(table), sets.rows, names, ",")
-            template.write(file, f"Writing {kind}", Run(workers=cores(), progress=progress))
+            fields, run = partial(_fields, table, origin.total, spelling), Run(workers=cores(), progress=progress)
+            write_rows(file, fields, len(table), sets.rows, names, ",", kind, run)
 
 
 def _name(text: str, separator: str, arrow: str) -> str:

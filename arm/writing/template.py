@@ -3,10 +3,10 @@
 Plain Python strings small tables together and a kernel large ones (`template_kernels.py`), with the same bytes.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, repeat
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from arm.display.names import utf8, visible
 from arm.query import Run
@@ -20,38 +20,36 @@ _BLOCK_ROWS = 1 << 15
 _BLOCK_BYTES = 16 << 20
 
 
-class Template(NamedTuple):
-    """All that it takes to spell a table."""
+def write_rows(
+    file: BinaryIO,
+    fields: Callable[[slice], Iterable[Field]],
+    length: int,
+    sets: Rows,
+    names: Sequence[str],
+    separator: str,
+    kind: str,
+    run: Run,
+) -> None:
+    """Write `length` rows of a `kind` a block at a time, while other cores spell the next blocks.
 
-    fields: Callable[[slice], Sequence[Field]]  # of some of the rows
-    length: int
-    sets: Rows  # the longest last
-    names: Sequence[str]  # of the items
-    separator: str  # between two items
+    `fields` gives those of a block. `sets` has its longest last, and `separator` stands between its items' `names`.
+    """
+    if not length:
+        return
+    names = list(map(visible, names)) if file.isatty() else names
+    widest = sum(sorted(map(len, names), reverse=True)[: len(sets[-1])])
+    size = max(1, min(_BLOCK_ROWS, _BLOCK_BYTES // (1 + widest)))
+    parts = [slice(start, min(start + size, length)) for start in range(0, length, size)]
+    speller, workers = _speller, 1
+    if engine.compiled(_WORK_PER_ROW * length, "writing"):
+        from arm.writing import template_kernels
 
-    def write(self, file: BinaryIO, stage: str, run: Run) -> None:
-        """Write the rows a block at a time, while other cores spell the next blocks."""
-        if not self.length:
-            return
-        names = list(map(visible, self.names)) if file.isatty() else self.names
-        widest = sum(sorted(map(len, names), reverse=True)[: len(self.sets[-1])])
-        size = max(1, min(_BLOCK_ROWS, _BLOCK_BYTES // (1 + widest)))
-        starts = range(0, self.length, size)
-        speller, workers = _speller, 1
-        if engine.compiled(_WORK_PER_ROW * self.length):
-            from arm.writing import template_kernels
-
-            speller, workers = template_kernels.speller, min(run.workers, len(starts))
-        spelled = speller(self.sets, names, self.separator)
-
-        def block(start: int) -> Any:
-            stop = min(start + size, self.length)
-            return spelled(self.fields(slice(start, stop)), stop - start)
-
-        for start, text in zip(starts, ahead(block, starts, workers), strict=True):
-            run.progress(stage, start, self.length)
-            file.write(text)
-        run.progress(stage, self.length, self.length)
+        speller, workers = template_kernels.speller, min(run.workers, len(parts))
+    spelled = speller(sets, names, separator)
+    texts = ahead(lambda part: spelled(list(fields(part)), part.stop - part.start), parts, workers)
+    for part, text in zip(parts, texts, strict=True):
+        file.write(text)
+        run.progress(f"Writing {kind}", part.stop, length)
 
 
 def _speller(sets: Rows, names: Sequence[str], separator: str) -> Callable[[Sequence[Field], int], Any]:

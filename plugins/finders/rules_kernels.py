@@ -13,10 +13,10 @@ from arm import thresholds
 from arm.data.regrouping import concatenated
 from arm.kernels.lookup import Index, find, indexed, item_hash, row_hash
 from arm.kernels.ordering.paths import ordered
-from arm.kernels.sorting import SCRATCH, sort
+from arm.kernels.sorting import sort
 from arm.mining.ordering import check_subsets
 from arm.query import RuleQuery, Run
-from arm.runtime.jit import Array, kernel, routine, step
+from arm.runtime.jit import Array, lean_kernel, routine, step
 from arm.runtime.threads import even_spans, in_threads
 from arm.tables import Count, ItemsetTable, Rows, RuleTable
 from arm.tables.ragged import taken
@@ -98,8 +98,8 @@ def _split(job: _Job, itemset: Array, count: int, work: Array, found: _Found) ->
         turn -= 1
 
 
-@kernel
-def _find(job: _Job, start: int, offsets: Array, items: Array, work: Array, scratch: Array, found: _Found) -> int:
+@lean_kernel
+def _find(job: _Job, start: int, offsets: Array, items: Array, work: Array, found: _Found) -> int:
     """Find the rules of the itemsets from row `start` on, until the room is full. Return how many itemsets are done."""
     for number in range(len(offsets) - 1):
         itemset, first = items[offsets[number] : offsets[number + 1]], found.marks[RULES]
@@ -109,7 +109,7 @@ def _find(job: _Job, start: int, offsets: Array, items: Array, work: Array, scra
         if found.marks[FULL]:
             found.marks[RULES] = first
             return number
-        sort(found.sides[first : found.marks[RULES]], scratch)
+        sort(found.sides, first, found.marks[RULES])
         for rule in range(first, found.marks[RULES]):
             found.itemsets[rule] = row
     return len(offsets) - 1
@@ -162,13 +162,13 @@ def _round(job: _Job, itemsets: ItemsetTable, run: Run) -> tuple[list[tuple[Arra
     def task(span: tuple[int, int]) -> tuple[list[tuple[Array, Array]], Array]:
         (first, last), room, pieces = span, _ROOM, []
         longest = offsets[last] - offsets[last - 1]
-        work, scratch = np.empty((5, longest + 1), np.int32), np.empty(SCRATCH, np.int64)
+        work = np.empty((5, longest + 1), np.int32)
         misses, marks = np.empty(miss_room + longest, np.int32), np.zeros(3, np.int64)
         while first < last:
             run.check(sum(amounts), "rules")
             marks[RULES] = marks[FULL] = 0
             found = _Found(np.empty(room, np.int32), np.empty(room, np.int64), misses, marks)
-            done = _find(job, singles + first, offsets[first : last + 1], items, work, scratch, found)
+            done = _find(job, singles + first, offsets[first : last + 1], items, work, found)
             if not done:
                 run.check(sum(amounts) + room, "rules")
                 room = min(4 * room, run.limit + 1)

@@ -6,7 +6,7 @@ that depth of the current path and cuts off the rest. A record with a count repo
 
 Itemsets of one size and count form a *group*. A first pass sizes the groups, which fixes their places in the table;
 a second writes each itemset into its group; and a third sorts each group by itself, while it is in the cache.
-With at most 64 items, which is where results are largest, an itemset travels as one word until the last moment.
+Large results mostly have few items, and then an itemset travels as one word until the last moment.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,74 +14,72 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arm.kernels.ordering.as_rows import finish_rows, place_rows
-from arm.kernels.ordering.as_words import finish_words, place_words
-from arm.kernels.ordering.groups import Shape, label_rows, measure, survey
-from arm.kernels.sorting import SCRATCH
+from arm.kernels.ordering import groups as kernels
 from arm.runtime.jit import Array
 from arm.runtime.threads import WORTH_A_THREAD, even_spans, in_threads, stretches
 from arm.tables import ItemsetTable, Rows
 from arm.tables.ragged import offsets_of
 
+_FEW = 25_000  # fewer itemsets are not worth the kernels for words
+
 
 class Trail(NamedTuple):
     records: Array
     itemsets: int  # how many it reports
-    longest: int  # no path is longer
 
 
 def table_of_trails(trails: Sequence[Trail], ids: Array, lengths: range, workers: int) -> ItemsetTable:
     """Put in order the itemsets of these `lengths` that the trails report. Their item `i` becomes `ids[i]`."""
-    total, depth = sum(trail.itemsets for trail in trails), max((trail.longest for trail in trails), default=0)
+    total = sum(trail.itemsets for trail in trails)
     if not total:
         return ItemsetTable(Rows.of([]), np.empty(0, np.int64))
     teams = _teams(trails, max(1, min(workers, 8 * total // WORTH_A_THREAD)))
+    shape, sizes, group_counts = _shape(trails, lengths)
+    room = len(shape.first_group)  # for a path
 
-    def for_each_trail(task: Callable[[int, Array], None]) -> None:
-        def work(team: int) -> None:
-            for trail in teams[team]:
-                task(team, trail.records)
+    def for_each_trail(task: Callable[[int, Array], object]) -> None:
+        in_threads(lambda team: [task(team, trail.records) for trail in teams[team]], range(len(teams)), workers)
 
-        in_threads(work, range(len(teams)), workers)
-
-    shape, group_sizes, group_counts = _shape(trails, lengths.start, min(lengths.stop - 1, depth), depth)
-    shares = np.zeros((len(teams), len(group_sizes)), np.int64)
-    for_each_trail(lambda team, records: measure(records, shape, np.zeros(depth + 1, np.int64), shares[team]))
+    shares = np.zeros((len(teams), len(sizes)), np.int64)
+    for_each_trail(lambda team, records: kernels.measure(records, shape, np.zeros(room, np.int64), shares[team]))
     rows = shares.sum(axis=0)
-    firsts, starts = offsets_of(rows), offsets_of(rows * group_sizes)
-    groups = np.stack([firsts[:-1], rows, starts[:-1], group_sizes, group_counts], axis=1)[rows > 0]
+    firsts, starts = offsets_of(rows), offsets_of(rows * sizes)
+    fields = np.stack([firsts[:-1], rows, starts[:-1], sizes, group_counts], axis=1)
+    groups = fields[rows > 0].view(kernels.GROUP).ravel()
     offsets, items, counts = np.empty(total + 1, np.int64), np.empty(starts[-1], np.int32), np.empty(total, np.int64)
-    offsets[-1] = len(items)
+    offsets[-1], words = len(items), counts  # the words wait where the counts will be
 
-    if len(ids) <= 64:
-        cursors = stretches(firsts[:-1], shares)  # the words wait where the counts will be
-        for_each_trail(lambda team, records: place_words(records, shape, cursors[team], counts, _zeros(65, 2)))
+    as_words = total > _FEW and len(ids) <= 64 and shape.shortest == 1 and shape.longest == room - 1
+    place, target = (kernels.place_words, words) if as_words else (kernels.place_rows, items)
+    cursors = stretches(firsts[:-1], shares) if as_words else stretches(starts[:-1], shares * sizes)
+    for_each_trail(lambda team, records: place(records, shape, cursors[team], target, np.zeros((4, room), np.int64)))
 
-        def finish(some: Array) -> None:
-            finish_words(some, counts, ids, items, np.empty(SCRATCH, np.int64))
-    else:
-        cursors = stretches(starts[:-1], shares * group_sizes)
+    def finish(span: tuple[int, int]) -> None:
+        some = groups[slice(*span)]
+        if as_words:
+            kernels.sort_words(some, words, ids[None], items)
+        else:
+            _sort_as_rows(_sort_narrow(some, ids, items, words) if total > _FEW else some, ids, items)
+        kernels.label_rows(some, offsets, counts)
 
-        def place(team: int, records: Array) -> None:
-            place_rows(records, shape, cursors[team], items, np.zeros((4, depth + 1), np.int32))
-
-        def finish(some: Array) -> None:
-            copy = np.empty((some[:, 1] * some[:, 3]).max() + SCRATCH, np.int32)
-            work = _zeros(4, max(some[:, 1].max() + SCRATCH, len(ids)))
-            finish_rows(some, ids, len(ids).bit_length(), items, copy, work)
-
-        for_each_trail(place)
-
-    def complete(span: tuple[int, int]) -> None:
-        finish(groups[span[0] : span[1]])
-        label_rows(groups[span[0] : span[1]], offsets, counts)
-
-    in_threads(complete, even_spans(offsets_of(groups[:, 1]), 8 * workers, WORTH_A_THREAD // 8), workers)
+    in_threads(finish, even_spans(offsets_of(groups["rows"]), 8 * workers, WORTH_A_THREAD // 8), workers)
     return ItemsetTable(Rows(offsets, items), counts)
 
 
-def _zeros(rows: int, columns: int) -> Array:
-    return np.zeros((rows, columns), np.int64)
+def _sort_narrow(groups: Array, ids: Array, items: Array, words: Array) -> Array:
+    """Sort as words the large groups that have at most 64 items of their own, and return the other groups."""
+    large = np.flatnonzero(groups["rows"] > 64)
+    alphabets = np.zeros((len(large), 65), np.int32)
+    kernels.rows_to_words(groups[large], items, words, alphabets, np.zeros(len(ids), np.int64))
+    narrow = alphabets[:, 0] >= 0
+    kernels.sort_words(groups[large[narrow]], words, ids[alphabets[narrow]], items)
+    return np.delete(groups, large[narrow])
+
+
+def _sort_as_rows(groups: Array, ids: Array, items: Array) -> None:
+    copy = np.empty((groups["rows"] * groups["length"]).max(initial=0), np.int32)
+    work = np.empty((2, groups["rows"].max(initial=0) + 1), np.int64)
+    kernels.sort_rows(groups, ids, len(ids).bit_length(), items, copy, work)
 
 
 def _teams(trails: Sequence[Trail], most: int) -> list[list[Trail]]:
@@ -95,22 +93,23 @@ def _teams(trails: Sequence[Trail], most: int) -> list[list[Trail]]:
     return [team for team in teams if team]
 
 
-def _shape(trails: Sequence[Trail], shortest: int, longest: int, depth: int) -> tuple[Shape, Array, Array]:
+def _shape(trails: Sequence[Trail], lengths: range) -> tuple[kernels.Shape, Array, Array]:
     """Number the groups in the standard order, and give each one's size and count.
 
-    A size has groups only up to its own highest count, so a few very long itemsets add only a few groups.
+    A size has groups only up to the highest count of a path that long, so a few very long itemsets add few groups.
     """
-    highest = np.zeros(longest + 1, np.int64)
-    occurs = np.zeros(max(int(trail.records[:, 2].max(initial=0)) for trail in trails) + 1, np.bool_)
+    depth, most = (max(int(trail.records[:, column].max(initial=0)) for trail in trails) for column in (0, 2))
+    highest, occurs = np.zeros(depth + 2, np.int32), np.zeros(most + 1, np.bool_)
     for trail in trails:
-        survey(trail.records, longest, np.zeros(depth + 1, np.int64), highest, occurs)
-    rising = np.flatnonzero(occurs)
-    rank = np.zeros(len(occurs), np.int32)
+        np.maximum.at(highest[1:], trail.records[:, 0], trail.records[:, 2])
+        occurs[trail.records[:, 2]] = True
+    rising, rank = np.flatnonzero(occurs[1:]) + 1, np.zeros(len(occurs), np.int32)
     rank[rising] = -np.arange(len(rising))
-    groups = np.searchsorted(rising, highest, side="right")
+    groups = np.searchsorted(rising, np.maximum.accumulate(highest[::-1])[::-1], side="right")
     first_group = np.cumsum(groups) - 1  # the group of the lowest count, from which the ranks count back
-    sizes = np.repeat(np.arange(longest + 1), groups)
-    return Shape(shortest, longest, first_group, rank), sizes, rising[first_group[sizes] - np.arange(len(sizes))]
+    sizes = np.repeat(np.arange(len(groups)), groups)
+    shape = kernels.Shape(lengths.start, min(lengths.stop - 1, depth + 1), first_group, rank)
+    return shape, sizes, rising[first_group[sizes] - np.arange(len(sizes))]
 
 
 def ordered(rows: Rows, counts: Array, workers: int) -> ItemsetTable:
@@ -125,7 +124,7 @@ def ordered(rows: Rows, counts: Array, workers: int) -> ItemsetTable:
         records[:, 0] = np.arange(bounds[-1]) - np.repeat(bounds[:-1], lengths)
         records[:, 1] = items[offsets[first] : offsets[last]]
         records[bounds[1:] - 1, 2] = ranks[first:last] + 1
-        return Trail(records, last - first, int(lengths.max()))
+        return Trail(records, last - first)
 
     trails = in_threads(trail, even_spans(offsets, 16 * workers), workers)
     ids = np.arange(items.max(initial=-1) + 1, dtype=np.int32)

@@ -7,7 +7,7 @@ import numpy as np
 
 from arm.kernels.instructions import popcount
 from arm.kernels.packing.matrix import codes_of_matrix
-from arm.runtime.jit import Array, kernel
+from arm.runtime.jit import Array, lean_kernel
 from arm.runtime.threads import even_spans, in_threads
 from arm.tables import Rows
 
@@ -31,7 +31,7 @@ class BitmapRows(Rows):
         if name not in Rows.__slots__:
             raise AttributeError(name)
         cells = np.unpackbits(self.bitmaps.view(np.uint8), axis=1, count=self.total, bitorder="little")
-        Rows.__init__(self, *codes_of_matrix(cells.view(bool).T))
+        Rows.__init__(self, *codes_of_matrix(cells.view(bool).T).arrays())
         return getattr(self, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -46,7 +46,7 @@ class BitmapRows(Rows):
         return BitmapRows(bitmaps, self.total)
 
 
-@kernel
+@lean_kernel
 def _count(bitmaps: Array, counts: Array) -> None:
     for item in range(len(bitmaps)):
         count = 0
@@ -55,7 +55,7 @@ def _count(bitmaps: Array, counts: Array) -> None:
         counts[item] = count
 
 
-@kernel
+@lean_kernel
 def _pack(cells: Array, first: int, last: int, bitmaps: Array, words: Array) -> None:
     """Fill the words from `first` up to `last`, from a matrix that is stored by row."""
     for word in range(first, last):
@@ -80,13 +80,13 @@ def packed(present: Array, workers: int) -> BitmapRows:
     return BitmapRows(bitmaps, total)
 
 
-@kernel
+@lean_kernel
 def _fill(offsets: Array, items: Array, numbers: Array, first: int, last: int, bitmaps: Array, column: Array) -> None:
     """Fill the words from `first` up to `last`. Each 64 baskets go into one small `column`, which stays cached."""
     for word in range(first, last):
         for row in range(64 * word, min(64 * word + 64, len(offsets) - 1)):
-            for item in items[offsets[row] : offsets[row + 1]]:
-                column[numba.uintp(item)] |= 1 << (row & 63)
+            for at in range(offsets[row], offsets[row + 1]):
+                column[numba.uintp(items[numba.uintp(at)])] |= 1 << (row & 63)
         for number in range(len(numbers)):
             bitmaps[number, word], column[numbers[number]] = column[numbers[number]], 0
 

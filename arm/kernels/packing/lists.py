@@ -93,10 +93,11 @@ def _code(table: _Dictionary, known: int, key: int, size: int, text: int) -> int
 
 
 @kernel_with_gil
-def _encode(python: _Python, first: int, offsets: Array, codes: Array, table: _Dictionary, known: int) -> int:
+def _encode(
+    python: _Python, first: int, offsets: Array, codes: Array, table: _Dictionary, known: int, objects: Array
+) -> int:
     """Encode the baskets from `first` on. Return the number of codes now known, or -1 on meeting any other item."""
-    objects, size = np.empty(offsets[-1] - offsets[0] + 16, np.int64), np.empty(1, np.int64)
-    end = 0
+    end, size = 0, objects[-1:]
     for row in range(len(offsets) - 1):  # gathering the addresses first lets the second loop look ahead
         basket = _basket(python, first + row, first + len(offsets) - 2)
         is_list = basket and load_word(basket + python.type_offset) == python.list_type
@@ -155,7 +156,8 @@ def codes_of_plain_lists(baskets: list[Any]) -> tuple[Array, Array, list[Any]] |
         return None
     codes, table = np.empty(offsets[-1], np.int32), _Dictionary(np.full(1, -1, np.int32), np.empty((0, 3), np.int64))
     for first, last in even_spans(offsets, len(baskets), _BLOCK):
-        table = _with_room(table, len(labels), int(offsets[last] - offsets[first]))
-        if _encode(python, first, offsets[first : last + 1], codes[offsets[first] :], table, len(labels)) < 0:
+        amount = int(offsets[last] - offsets[first])
+        table, objects = _with_room(table, len(labels), amount), np.empty(amount + 16, np.int64)
+        if _encode(python, first, offsets[first : last + 1], codes[offsets[first] :], table, len(labels), objects) < 0:
             return None
     return offsets, codes, labels

@@ -4,15 +4,16 @@ import numba
 import numpy as np
 
 from arm.kernels.instructions import lowest_bit, nonzero_bits
-from arm.kernels.packing.rows import item_counts
-from arm.runtime.jit import Array, kernel
-from arm.runtime.threads import cores, even_spans, in_threads, stretches
+from arm.kernels.packing.rows import transposed
+from arm.runtime.jit import Array, lean_kernel
+from arm.runtime.threads import cores, even_spans, in_threads
+from arm.tables import Rows
 from arm.tables.ragged import offsets_of
 
 _BLOCK = 1 << 18  # cells at a time, so that their positions stay in the cache
 
 
-@kernel
+@lean_kernel
 def _scan(lines: Array, found: Array, lengths: Array) -> int:
     """Write the positions of each line's true cells, testing 64 cells at a time, and return how many there are."""
     end, width = 0, lines.shape[1]
@@ -31,18 +32,6 @@ def _scan(lines: Array, found: Array, lengths: Array) -> int:
     return end
 
 
-@kernel
-def _transpose(rows: Array, lengths: Array, column: int, cursors: Array, codes: Array) -> None:
-    """Append each of some consecutive columns to the rows that hold it."""
-    start = 0
-    for length in lengths:
-        for row in rows[start : start + length]:
-            codes[numba.uintp(cursors[numba.uintp(row)])] = column
-            cursors[numba.uintp(row)] += 1
-        start += length
-        column += 1
-
-
 def _true_cells(lines: Array) -> tuple[Array, Array]:
     """Return the number of true cells in each line of a matrix, and their positions."""
     stride = max(1, _BLOCK // max(1, lines.shape[1]))
@@ -55,25 +44,12 @@ def _true_cells(lines: Array) -> tuple[Array, Array]:
     return lengths, np.concatenate(pieces)
 
 
-def codes_of_matrix(present: Array) -> tuple[Array, Array]:
+def codes_of_matrix(present: Array) -> Rows:
     """Find the true cells of each row, reading the matrix in the order in which it is stored."""
     by_column = abs(present.strides[0]) < abs(present.strides[1])
     lines = present.T if by_column else present
     spans = even_spans(np.arange(len(lines) + 1) * lines.shape[1], cores(), _BLOCK) or [(0, 0)]
     pieces = in_threads(lambda span: _true_cells(lines[span[0] : span[1]]), spans, cores())
-    if not by_column:
-        lengths, codes = map(np.concatenate, zip(*pieces, strict=True))
-        return offsets_of(lengths), codes
-    for _, rows in pieces:
-        rows.flags.writeable = False
-    shares = in_threads(lambda piece: item_counts(piece[1], len(present)), pieces, cores())
-    offsets = offsets_of(sum(shares))
-    codes = np.empty(offsets[-1], np.int32)
-    cursors = stretches(offsets[:-1], shares)
-
-    def transpose(part: int) -> None:
-        lengths, rows = pieces[part]
-        _transpose(rows, lengths, spans[part][0], cursors[part], codes)
-
-    in_threads(transpose, range(len(pieces)), cores())
-    return offsets, codes
+    lengths, codes = map(np.concatenate, zip(*pieces, strict=True))
+    rows = Rows(offsets_of(lengths), codes)
+    return transposed(rows, len(present)) if by_column else rows

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numba
 import numpy as np
 
-from arm.kernels.sorting import SCRATCH, sort_each
-from arm.runtime.jit import Array, kernel
+from arm.kernels.sorting import sort_each
+from arm.runtime.jit import Array, lean_kernel
 from arm.runtime.threads import cores, even_spans, in_threads
 from arm.tables import Rows
 from arm.tables.ragged import offsets_of
@@ -16,7 +16,7 @@ class Draft(Rows):
     """Rows of codes in a NumPy array that nothing else holds, so that `tidy_rows` may write over it."""
 
 
-@kernel
+@lean_kernel
 def _count_items(items: Array, counts: Array) -> None:
     for item in items:
         counts[numba.uintp(item)] += 1
@@ -29,8 +29,25 @@ def item_counts(items: Array, width: int) -> Array:
     return counts
 
 
-@kernel
-def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, starts: Array, seen: Array, scratch: Array) -> None:
+@lean_kernel
+def _transpose(offsets: Array, items: Array, cursors: Array, holders: Array) -> None:
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            item = numba.uintp(items[numba.uintp(at)])
+            holders[numba.uintp(cursors[item])] = row
+            cursors[item] += 1
+
+
+def transposed(rows: Rows, width: int) -> Rows:
+    """Return, for each of `width` items, the numbers of the rows that hold it."""
+    offsets, items = rows.arrays()
+    starts, holders = offsets_of(item_counts(items, width)), np.empty(len(items), np.int32)
+    _transpose(offsets, items, starts.copy(), holders)
+    return Rows(starts, holders)
+
+
+@lean_kernel
+def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, starts: Array, seen: Array) -> None:
     """Write each row's distinct ids in ascending order, one row after another, and where each row starts."""
     end, ascending = 0, True
     for row in range(len(starts) - 1):
@@ -45,7 +62,7 @@ def _tidy(offsets: Array, codes: Array, ids: Array, items: Array, starts: Array,
                 previous = item
         starts[row + 1] = end
     if not ascending:
-        sort_each(items, starts, numba.int64(0), scratch)
+        sort_each(items, starts, len(starts) - 1, numba.int64(0))
 
 
 def tidy_rows(raw: Rows, ids: Sequence[int]) -> Rows:
@@ -57,7 +74,7 @@ def tidy_rows(raw: Rows, ids: Sequence[int]) -> Rows:
     def tidy(span: tuple[int, int]) -> tuple[Array, Array]:
         first, last = span
         room, starts = items[offsets[first] :], np.zeros(last - first + 1, np.int64)
-        _tidy(offsets[first:], codes, new, room, starts, np.full(len(new), -1, np.int32), np.empty(SCRATCH, np.int32))
+        _tidy(offsets[first:], codes, new, room, starts, np.full(len(new), -1, np.int32))
         return room[: starts[-1]], starts
 
     pieces = in_threads(tidy, even_spans(offsets, cores()), cores())

@@ -28,5 +28,6 @@ class CompiledEclat(Miner):
     def mine(self, baskets: Rows, query: Query, run: Run) -> ItemsetTable:
         from arm.plugins.miners.compiled_eclat import driver, long_baskets
 
-        mine = long_baskets.mine if long_baskets.suits(baskets, query) else driver.mine
-        return mine(baskets, query, run)
+        if long_baskets.suits(baskets, query):
+            return long_baskets.mine(baskets, query, run)
+        return driver.search(baskets, query.min_count(len(baskets)), query.lengths(driver.MOST_CELLS), query.only, run)

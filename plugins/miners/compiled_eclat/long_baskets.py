@@ -9,20 +9,20 @@ is that itemset's count, and its count is that itemset's length.
 """
 
 from math import comb
-from typing import NamedTuple
 
-import numba
 import numpy as np
+from numba import uintp
 
 from arm.data.counts import item_counts
-from arm.kernels.instructions import popcount
+from arm.kernels.instructions import lowest_bit
 from arm.kernels.lookup import find_each, indexed
-from arm.kernels.ordering.paths import Trail, ordered
+from arm.kernels.ordering.paths import ordered
 from arm.kernels.packing.bitmaps import BitmapRows, bitmaps_of
+from arm.kernels.packing.rows import transposed
 from arm.plugins.miners.compiled_eclat import driver
 from arm.query import DEFAULT_LIMIT, Query, Run
-from arm.runtime.jit import Array, kernel, routine
-from arm.runtime.threads import in_threads
+from arm.runtime.jit import Array, lean_kernel
+from arm.runtime.threads import even_spans, in_threads
 from arm.tables import ItemsetTable, Rows
 from arm.tables.ragged import offsets_of, sums, taken
 
@@ -42,7 +42,7 @@ def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
     """Answer a query for closed or maximal itemsets that has no `top`."""
     total, min_count = len(baskets), query.min_count(len(baskets))
     twins, holders = _merged(baskets, min_count)
-    merged, sizes = _transposed(holders, total), np.diff(twins.arrays()[0])
+    sizes = np.diff(twins.arrays()[0])
     # In groups, the bounds on length are loose. So the search may find more than the answer holds.
     shortest = 1 + int(np.searchsorted(np.cumsum(np.sort(sizes)[::-1]), query.min_length))
     roomy = run._replace(limit=max(run.limit, DEFAULT_LIMIT))
@@ -52,10 +52,12 @@ def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
     if total < len(twins) and not query.max_length and comb(total, min_count - 1) <= len(twins) ** 2:
         # The baskets of a maximal itemset include no closed set of baskets that is large enough already.
         deepest, means = (min_count, roomy) if query.only == "maximal" else (total, means)
-        trails, ids = driver.search(holders, shortest, range(min_count, total + 1), "closed", means, deepest)
-        found, counts = _shared(trails, ids, merged, deepest, run.workers)
+        sets = driver.search(holders, shortest, range(min_count, total + 1), "closed", means, deepest)
+        bitmaps = bitmaps_of(holders, np.arange(total, dtype=np.int32), total, run.workers)
+        found, counts = _shared(sets, bitmaps, deepest, run.workers)
     else:
-        table = driver.mine(merged, query._replace(min_length=shortest), means)
+        bounds = query._replace(min_length=shortest).lengths(len(twins))
+        table = driver.search(transposed(holders, total), min_count, bounds, query.only, means)
         found, counts = table.rows, table.arrays()[2]
 
     offsets, groups = found.arrays()
@@ -68,7 +70,7 @@ def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
 
 def _merged(baskets: Rows, min_count: int) -> tuple[Rows, Rows]:
     """Return the items of each frequent group of twins, and the numbers of the baskets that hold it."""
-    holders = _transposed(baskets)
+    holders = transposed(baskets, int(baskets.arrays()[1].max()) + 1)
     frequent = np.flatnonzero(np.diff(holders.arrays()[0]) >= min_count).astype(np.int32)
     holders = taken(holders, frequent)
     index, is_first = indexed(holders)
@@ -77,71 +79,43 @@ def _merged(baskets: Rows, min_count: int) -> tuple[Rows, Rows]:
     return Rows(offsets_of(sizes), frequent[np.argsort(firsts)]), taken(holders, is_first)
 
 
-def _transposed(rows: Rows, least: int = 0) -> Rows:
-    """Return, for each item and for at least the first `least`, the numbers of the rows that hold it."""
-    offsets, items = rows.arrays()
-    keys = items.astype(np.int64) << 32 | np.arange(len(rows)).repeat(np.diff(offsets))
-    keys.sort()
-    return Rows(offsets_of(np.bincount(items, minlength=least)), keys.astype(np.int32))
+def _shared(sets: ItemsetTable, bitmaps: Array, absorbing: int, workers: int) -> tuple[Rows, Array]:
+    """Return the items that each set of baskets shares, and its size, unless another is in `absorbing` of them."""
+    offsets, baskets, lengths = sets.arrays()
+    starts, kept = offsets_of(lengths), np.empty(len(sets), np.bool_)
+    items = np.empty(starts[-1], np.int32)
+
+    def intersect(span: tuple[int, int]) -> None:
+        first, last = span
+        lacking = np.empty_like(bitmaps)
+        _intersect(offsets[first:], baskets, bitmaps, absorbing, lacking, items[starts[first] :], kept[first:last])
+
+    in_threads(intersect, even_spans(offsets * bitmaps.shape[1], 64 * workers, 1 << 20), workers)
+    return taken(Rows(starts, items), kept), np.diff(offsets)[kept]
 
 
-def _shared(trails: list[Trail], ids: Array, baskets: Rows, absorbing: int, workers: int) -> tuple[Rows, Array]:
-    """Return what each reported set of baskets shares, and its size, unless another item is in `absorbing` of them."""
-    width = int(baskets.arrays()[1].max()) + 1
-    bitmaps = bitmaps_of(baskets, np.arange(width, dtype=np.int32), width, workers)
-
-    def spelled(trail: Trail) -> tuple[Array, Array]:
-        stack, tops = np.empty(width + len(baskets.items) + 1, np.int32), np.zeros(trail.longest + 2, np.int64)
-        stack[:width], tops[1] = np.arange(width), width
-        paths = np.zeros((trail.longest + 1, bitmaps.shape[1]), np.int64)
-        items, rows = np.empty(trail.records[:, 2].sum(), np.int32), np.empty((trail.itemsets, 2), np.int64)
-        amount = _intersect(trail.records, ids, bitmaps, absorbing, _Path(stack, tops, paths), items, rows)
-        return items[: rows[:amount, 0].sum()], rows[:amount]
-
-    pieces = in_threads(spelled, trails or [Trail(np.empty((0, 3), np.int32), 0, 0)], workers)
-    items, rows = map(np.concatenate, zip(*pieces, strict=True))
-    return Rows(offsets_of(rows[:, 0]), items), rows[:, 1]
-
-
-class _Path(NamedTuple):
-    """For each depth along a path of baskets, the items that they share so far, and a bitmap of those baskets."""
-
-    items: Array
-    starts: Array
-    baskets: Array
-
-
-@kernel
+@lean_kernel
 def _intersect(
-    records: Array, ids: Array, bitmaps: Array, absorbing: int, path: _Path, items: Array, rows: Array
-) -> int:
-    """Follow a trail. Write out the itemsets, and for each a row of its length and count. Return their number."""
-    amount = filled = 0
-    for at in range(len(records)):
-        depth, basket = records[at, 0], ids[records[at, 1]]
-        start = end = path.starts[depth + 1]
-        for place in range(path.starts[depth], start):
-            item = path.items[numba.uintp(end)] = path.items[numba.uintp(place)]
-            end += bitmaps[numba.uintp(item), basket >> 6] >> (basket & 63) & 1
-        path.starts[depth + 2], chosen = end, path.baskets[depth + 1]
-        for word in range(len(chosen)):
-            chosen[word] = path.baskets[depth, word] | (word == basket >> 6) << (basket & 63)
-        if records[at, 2] and not (depth >= absorbing and _absorbed(bitmaps, chosen, absorbing, depth)):
-            for place in range(start, end):
-                items[filled] = path.items[place]
-                filled += 1
-            rows[amount, 0], rows[amount, 1] = end - start, depth + 1
-            amount += 1
-    return amount
-
-
-@routine
-def _absorbed(bitmaps: Array, chosen: Array, fewest: int, most: int) -> bool:
-    """Tell whether any item is in from `fewest` to `most` of the chosen baskets."""
-    for item in range(len(bitmaps)):
-        together = 0
-        for word in range(len(chosen)):
-            together += popcount(bitmaps[item, word] & chosen[word])
-        if fewest <= together <= most:
-            return True
-    return False
+    offsets: Array, baskets: Array, bitmaps: Array, absorbing: int, lacking: Array, items: Array, kept: Array
+) -> None:
+    """`bitmaps` has the items of each basket, and `lacking[n]` those that at most n of a set's baskets lack."""
+    end, words = 0, bitmaps.shape[1]
+    for row in range(len(kept)):
+        spare, kept[row] = max(offsets[row + 1] - offsets[row] - absorbing, 0), True
+        for lacked in range(spare + 1):
+            for word in range(words):
+                lacking[lacked, word] = -1
+        for at in range(offsets[row], offsets[row + 1]):
+            basket, shared = bitmaps[baskets[at]], lacking[0]
+            for lacked in range(spare, 0, -1):
+                for word in range(words):
+                    lacking[lacked, word] = lacking[lacked, word] & basket[word] | lacking[lacked - 1, word]
+            for word in range(words):
+                shared[word] &= basket[word]
+        for word in range(words):
+            bits = lacking[0, word]
+            if bits != lacking[spare, word]:
+                kept[row] = False
+            while bits:
+                items[uintp(end)] = 64 * word + lowest_bit(bits)
+                end, bits = end + 1, bits & bits - 1
