@@ -54,18 +54,12 @@ def _last_filter(left: Rules, keyword: str, wanted: Any) -> Message:
     return Message(removed, ". Leave that out, or lower ", Option("min_support"), ".")
 
 
-def _frequent_together(rules: Rules) -> bool:
-    return rules.table.sets.start(2) < len(rules.table.sets)
-
-
 def _unmet(rules: Rules) -> str:
     origin = rules.origin
     start = f"No rule{with_items(origin)} holds in {counted(origin.query.min_count(origin.total), 'basket')}"
-    if _frequent_together(rules):
-        return (
-            f"{start} with a confidence of {rules.query.min_confidence:g}, though some items are together that often."
-        )
-    return f"{start}, as no {max(origin.query.min_length, 2)} items are together that often."
+    if rules.unpaired:
+        return f"{start}, as no {max(origin.query.min_length, 2)} items are together that often."
+    return f"{start} with a confidence of {rules.query.min_confidence:g}."
 
 
 def _thresholds_to_try(rules: Rules, baskets: Baskets | None) -> Message:
@@ -73,9 +67,9 @@ def _thresholds_to_try(rules: Rules, baskets: Baskets | None) -> Message:
     if query.max_length == 1:
         return Message("A rule needs two items. Try ", Option("max_length", 2), ".")
     if baskets is None:
-        name = "min_confidence" if _frequent_together(rules) else "min_support"
-        half = (rules.query.min_confidence if _frequent_together(rules) else min(query.min_support, 1)) / 2
-        return Message("Lower ", Option(name), f", say to {half:.2g}{or_lengths(query)}.")
+        fewer = Message(Option("min_support"), f", say to {min(query.min_support, 1) / 2:.2g}{or_lengths(query)}.")
+        weaker = Message(Option("min_confidence"), f", say to {rules.query.min_confidence / 2:.2g}, or lower ")
+        return Message("Lower ", "" if rules.unpaired else weaker, fewer)
     containing, consequent = (
         ids and [labels[item] for item in ids] for ids in (query.containing, rules.query.consequent)
     )

@@ -168,4 +168,5 @@ class Itemsets(Mined[ItemsetTable]):
         run = checked_run(workers, abort_above, progress)
         with traced(run, trace, named, self.origin.labels) as run:
             table = find_rules(chosen, self.table, query, self._count or TableCount(self.table), run)
-        return Rules(table, self.origin, query, self._count, self._baskets)
+        rules = Rules(table, self.origin, query, self._count, self._baskets)
+        return rules._with(unpaired=self.table.start(2) == len(self))

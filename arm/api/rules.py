@@ -57,6 +57,8 @@ class Rules(Mined[RuleTable]):
     """The counts from `evaluate`."""
     emptied: "tuple[Rules, dict[str, Any]] | None" = None
     """The last rules that were left, and the filter that took them."""
+    unpaired = False
+    """Whether it is known that no two items were frequent together, so that no confidence would have given a rule."""
 
     def __init__(self, table: RuleTable, origin: Origin, query: RuleQuery, count: Count | None, baskets: Any) -> None:
         super().__init__(table, origin, count, baskets)
@@ -66,9 +68,8 @@ class Rules(Mined[RuleTable]):
     def from_saved(cls, saved: "Saved") -> "Rules":
         """Read an open file's rows, for `arm.load`."""
         table, query, other = saved.rules()
-        return cls(table, saved.origin, query, None, saved.by_size())._with(
-            found=saved.facts["rules_found"], other=other
-        )
+        rules = cls(table, saved.origin, query, None, saved.by_size())
+        return rules._with(found=saved.facts["rules_found"], other=other)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_advisers"}
@@ -141,9 +142,8 @@ class Rules(Mined[RuleTable]):
 
         origin, query = narrowed_question(self.origin, self.query, asked)
         kept = self.where(item=asked.pop("containing", None), **asked).table
-        return self._with(
-            table=kept, origin=origin, query=query, found=len(kept) if self.found == len(self) else self.found
-        )
+        found = len(kept) if self.found == len(self) else self.found
+        return self._with(table=kept, origin=origin, query=query, found=found)
 
     def top(self, n: int | None = 10, by: str = "lift", *, ascending: bool | None = None) -> "Rules":
         """Keep the `n` best rules by a measure, best first; None sorts them all.

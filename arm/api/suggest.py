@@ -84,9 +84,9 @@ def suggest(
         return len(found.significant()), len(found)
 
     confidence = usual_confidence if min_confidence is None else min_confidence
-    support = useful_support(len(baskets), results, enough)
+    support = _useful_support(len(baskets), results, enough)
     if rules and min_confidence is None:
-        confidence = useful_confidence(judged, confidence)
+        confidence = _useful_confidence(judged, confidence)
     return Thresholds(support, confidence if rules else None)
 
 
@@ -104,7 +104,7 @@ def rungs(total: int, floor: int = 1) -> dict[int, float]:
     return found
 
 
-def useful_support(total: int, results: Callable[[float], int], enough: int) -> float:
+def _useful_support(total: int, results: Callable[[float], int], enough: int) -> float:
     """Return the highest round support that gives enough results, or else the lowest that is more than chance.
 
     `results` counts them at a support, and raises `LimitError` where there are far too many.
@@ -136,7 +136,7 @@ def _before_flood(total: int, results: Callable[[float], int], flooded: int, dry
     return float(next(share for share in shares if share and least_count(total, share) == wanted))
 
 
-def useful_confidence(results: Callable[[float], tuple[int, int]], usual: float) -> float:
+def _useful_confidence(results: Callable[[float], tuple[int, int]], usual: float) -> float:
     """Return the usual confidence, or the highest round one below it that gives more than a few significant rules.
 
     `results` counts the significant rules, and all rules. Where none is significant, a few of any kind will do.

@@ -39,6 +39,7 @@ def file_parser(prog: str, description: str, *examples: str, usage: str = "%(pro
     parser = Parser(prog=prog, usage=usage, description=description, epilog="\n  ".join(["examples:", *examples]))
     meaning = "baskets (files, a folder, or - for standard input), or a result saved as .parquet"
     parser.add_argument("files", nargs="+", metavar="FILE", help=meaning)
+    parser.set_defaults(output=None, executor=None, master=None, workers=None)  # a `Job` asks for these in any command
     return parser
 
 

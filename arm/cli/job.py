@@ -36,13 +36,13 @@ class Job:
         self.arguments, self.source, self._like = arguments, _named(arguments.files), like
         read = [name for given in self.given("files", "evaluate", "carts").values() for name in given]
         self.inputs = [path for name in read for path in paths(name)]
-        self.path: str = self.given("output").get("output", "-")
+        self.path: str = "-" if arguments.output is None else arguments.output
         self.format = self._checked_format() if "format" in arguments else ""
 
     @contextmanager
     def running(self) -> Iterator[Self]:
         """Keep to `--workers` within the block, and show a bar for `progress` until a table is printed."""
-        with at_most(self.given("workers").get("workers")), ExitStack() as self._bar:
+        with at_most(self.arguments.workers), ExitStack() as self._bar:
             self.progress = self._bar.enter_context(terminal.progress())
             yield self
 
@@ -53,7 +53,7 @@ class Job:
     @cached_property
     def saved(self) -> Any:
         """The result that the command's file holds, or None if that holds baskets."""
-        return load(self.source, **self.given("workers")) if _is_saved(self.arguments.files) else None
+        return load(self.source, workers=self.arguments.workers) if _is_saved(self.arguments.files) else None
 
     def check_saved(self, kinds: Sequence[str], *refused: str) -> None:
         """Refuse a saved result that is of none of these kinds, and these flags, which need the baskets."""
@@ -66,9 +66,9 @@ class Job:
     @cached_property
     def placement(self) -> Placement:
         """Where the input's baskets are kept."""
-        spark = "spark" if self.given("executor") == {"executor": "spark"} else None
-        reading, master = self.given(*READING) | {"like": self._like}, self.given("master").get("master")
-        return for_tally(self.source, reading, spark, master, self.arguments.memory)
+        arguments, reading = self.arguments, self.given(*READING) | {"like": self._like}
+        spark = "spark" if arguments.executor == "spark" else None  # any other executor works on baskets that are here
+        return for_tally(self.source, reading, spark, arguments.master, arguments.memory)
 
     @cached_property
     def baskets(self) -> Baskets | None:

@@ -1,5 +1,6 @@
 """The command `arm`. Each subcommand has its own parser, and is imported only when it is chosen."""
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -50,7 +51,7 @@ def main(argv: Sequence[str] | None) -> int:
         print(f"arm {__version__}" if name == "--version" else _HELP)
         return 0
     if name not in COMMANDS:
-        hint = suggestion(name, COMMANDS)
+        hint = " A command goes before the file." if os.path.isfile(name) else suggestion(name, COMMANDS)
         raise OptionError(f"There is no command {name!r}.{hint} Start with one of: {', '.join(COMMANDS)}.")
     module, _, function = COMMANDS[name][0].partition(":")
     return getattr(import_module(module), function)(rest) or 0

@@ -27,9 +27,9 @@ def printer(stream: str) -> Any:
 def check_plot(path: str | None, inputs: Sequence[str]) -> None:
     """Refuse, before any work is done, a picture that could not be written."""
     if path is not None:
-        from arm.report import lattice
+        from arm.report.pictures import checked_format
 
-        lattice.checked_format(path)
+        checked_format(path)
         check_output(path, inputs)
 
 

@@ -225,6 +225,7 @@ def test_compare_is_reached(run):
     ("words", "message"),
     [
         ("rule shop.csv", "Did you mean 'rules'"),
+        ("shop.csv", "A command goes before the file"),
         ("rules shop.csv --min-suport 1", "Did you mean '--min-support'"),
         ("rules shop.csv --min-support 2", "write 0.02"),
         ("rules shop.csv --min-support two", "0.02 or as 2%"),
@@ -260,6 +261,13 @@ def test_finding_nothing_is_a_success_with_a_header_and_a_hint(run, shop):
     for words, hint in (("--min-support 1", "Lower --min-support"), ("--min-lift 99", "passes the filters")):
         outcome = run("rules", "shop.csv", *words.split())
         assert outcome[:2] == (0, "antecedent,consequent,count,support,confidence,lift\n") and hint in outcome.err
+
+
+@pytest.mark.parametrize("mode", ["plain", "compiled"])
+def test_the_hint_blames_the_confidence_where_items_are_together(run, shop, monkeypatch, mode):
+    monkeypatch.setenv("ARM_ENGINE", mode)
+    said = run("rules", "shop.csv", "--min-count", 60, "--min-confidence", 1, "--consequent", "milk").err
+    assert "with a confidence of 1. Lower --min-confidence, say to 0.5" in said
 
 
 def test_a_second_file_takes_the_reading_flags_of_the_first_unless_it_has_its_own(run, shop, tmp_path):

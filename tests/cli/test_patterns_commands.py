@@ -26,6 +26,11 @@ def test_a_pipe_gets_the_rows_of_the_library(run, shop):
     assert {row["itemset"] for row in rows} >= {"chips, salsa", "milk, tea"}
 
 
+def test_the_flags_of_the_other_commands_for_order_and_length_work_too(run, shop):
+    rows = run("patterns", "shop.csv", "--sort", "ratio", "--show", 1).rows
+    assert len(rows) == 1 and rows == run("patterns", "shop.csv", "--by", "ratio", "--top", 1).rows
+
+
 def test_a_table_reads_its_first_row_in_words(run, shop):
     outcome = run("patterns", "shop.csv", "--format", "table", "--containing", "tea")
     assert str(arm.patterns(shop, containing="tea")[0]) in outcome.prose

@@ -1,5 +1,6 @@
 """`arm patterns` and `arm contrast`."""
 
+from argparse import SUPPRESS
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -56,6 +57,8 @@ def _completed(parser: flags.Parser, group: Any, longest: int) -> flags.Parser:
     flags.add(group, "min_count", help=f"the least number of baskets (default: {searches.MIN_COUNT})")
     flags.add(group, "max_length", help=f"the most items (default: {longest})")
     shown = flags.add_output(parser, [name for name in FORMATS if name not in ARMA_FORMATS], show=False)
+    for name, as_in_other_commands in (("top", "show"), ("by", "sort")):
+        flags.add(shown, name, flag=as_in_other_commands, dest=name, help=SUPPRESS)
     shown.add_argument("--relatives", type=flags.positive, metavar="ROW", help="what that row stands for, from 1")
     flags.add_reading(parser)
     flags.add(parser.add_argument_group("how to find it (the answer is the same)"), *_MEANS)

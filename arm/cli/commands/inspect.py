@@ -127,7 +127,7 @@ def _describe_saved(result: Any) -> None:
     asked = origin.query._asdict() | {"thinned": None}  # the caption says that
     asked["min_length"] = asked["min_length"] if asked["min_length"] > 1 else None
     if isinstance(result, Rules):
-        facts["Saved"] += f"; {result.found:,} were found before any filter"
+        facts["Saved"] += f"; {result.found:,} were found before any filter" * (result.found > len(result))
         asked |= result.query._asdict()
     asked |= {
         name: shown(origin.labels[x] for x in sorted(ids)) for name, ids in asked.items() if isinstance(ids, frozenset)

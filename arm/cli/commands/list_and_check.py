@@ -38,11 +38,11 @@ def check(argv: Sequence[str]) -> int:
         "A failure shows the smallest case found, as Python that runs it again.",
         epilog="examples:\n  arm check hash-tree\n  arm check my_counter.py:MyCounter --examples 500",
     )
-    parser.add_argument("names", nargs="+", metavar="NAME", help="a strategy's name, or file.py:Class")
-    parser.add_argument(
-        "--examples", type=flags.positive, metavar="N", help="small inputs to try for each check (default: 100)"
-    )
-    parser.add_argument("--seed", type=flags.whole, metavar="N", help="another seed tries other inputs")
+    add = parser.add_argument
+    add("names", nargs="+", metavar="NAME", help="a strategy's name, or file.py:Class")
+    add("--examples", type=flags.positive, metavar="N", help="small inputs to try for each check (default: 100)")
+    add("--seed", type=flags.whole, metavar="N", help="another seed tries other inputs")
+    add("--timeout", type=flags.positive, metavar="SECONDS", help="stop a case that takes longer (default: 60)")
     arguments = parser.parse_args(argv)
     chosen = [registry.get(name) for name in arguments.names]
     from arm.testing import CheckError, check_strategy
@@ -50,7 +50,7 @@ def check(argv: Sequence[str]) -> int:
     status = 0
     for name, strategy in zip(arguments.names, chosen, strict=True):
         try:
-            passed = check_strategy(name, **flags.given(arguments, ("examples", "seed")))
+            passed = check_strategy(name, **flags.given(arguments, ("examples", "seed", "timeout")))
         except CheckError as error:
             terminal.say(error.message)
             status = 1
