@@ -62,7 +62,15 @@ class Itemsets(Mined[ItemsetTable]):
         from arm.analysis.by_size import BySize
         from arm.writing.listing import Listing
 
-        listing = Listing.of_itemsets(self.table, self.origin, self._order)
+        table, origin, order = self.table, self.origin, self._order
+
+        def numbers(part: slice) -> dict[str, Any]:
+            rows = part if order is None else order[part]
+            counts = table.arrays()[2][rows]
+            money = {"amount": origin.amounts(table.rows)[rows].copy()} if origin.amounts else {}
+            return {"count": counts.copy(), "support": counts / origin.total} | money
+
+        listing = Listing(self.kind, table, origin, {"itemset": range(len(table)) if order is None else order}, numbers)
         if self._baskets is not None and self.origin.query.implies_subsets:  # or else, once saved, they give no rules
             listing.by_size = lambda: BySize(self.table.rows, self._baskets)
         return listing

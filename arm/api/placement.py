@@ -1,19 +1,19 @@
 """The one way from a source to its baskets: in memory, on disk or on a cluster."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from arm.api.read import read_by
-from arm.data.baskets import Baskets
+from arm.data.baskets import Baskets, Reading
 from arm.mining import registry
 from arm.query import Run
 from arm.reading import chunks, paths
-from arm.runtime import notices
 from arm.runtime.errors import OptionError, ReadError
 from arm.runtime.messages import Option
+from arm.runtime.notices import notify
 from arm.scale.budget import Budget, available, checked_memory
 
 if TYPE_CHECKING:
@@ -37,10 +37,11 @@ class Placement:
         usual = Budget(available() // 2) if are_files and not self.on_spark else _TASK_BUDGET
         self.budget = usual if memory is None else checked_memory(memory)
         self._bounded = (are_files or memory is not None) and not isinstance(source, Baskets)
+        self.announce: Callable[[Reading], None] = _log_notices  # a command prints the summary too
 
     @classmethod
     def of(cls, source: Any, reading: dict[str, Any], executor: Any, memory: Any) -> "Placement":
-        """A command that has looked at the first chunk gives its placement as the source, so a pipe is read once."""
+        """A command gives its own placement as the source, so that all its steps share one reading, even of a pipe."""
         if not isinstance(source, Placement):
             return cls(source, reading, executor, memory)
         source._executor = executor
@@ -73,9 +74,8 @@ class Placement:
         """Read the source, and log its notices. If the block fails, any temporary file goes at once."""
         with ExitStack() as temporary:
             baskets = self.first if self.in_memory else self._stored(temporary, run)
-            # A command shows them itself, below the summary.
-            for notice in () if baskets is self._source or notices.listeners else baskets.reading.notices:
-                notices.notify(notice)
+            if baskets is not self._source:
+                self.announce(baskets.reading)
             yield baskets
             for file in (file for file, stamp in self._stamps.items() if not self.in_memory and _stamp(file) != stamp):
                 remedy = "Run again when it is complete, or mine a copy."
@@ -98,6 +98,11 @@ class Placement:
         # Workers share the budget with each other, and with this process, which holds a part while it sends it.
         each = self.budget if at_once == 1 else Budget(self.budget.total // (at_once + 1))
         return OnDisk(self.chunks(), spool, each, run)
+
+
+def _log_notices(how: Reading) -> None:
+    for notice in how.notices:
+        notify(notice)
 
 
 def _stamp(file: str) -> tuple[int, ...] | None:

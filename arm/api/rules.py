@@ -16,7 +16,7 @@ from arm.query import RuleQuery
 from arm.runtime import engine
 from arm.runtime.dependencies import require
 from arm.runtime.notices import notify
-from arm.tables import Count, ItemsetTable, RuleTable
+from arm.tables import Count, RuleTable
 from arm.thresholds import checked_share, checked_whole
 
 if TYPE_CHECKING:
@@ -252,20 +252,15 @@ class Rules(Mined[RuleTable]):
             advisers[by] = Adviser(self.origin, RuleIndex(self._set, by), by)
         return advisers[by]
 
-    def _witnesses(self) -> ItemsetTable:
-        from arm.analysis.redundancy import witnesses
-
-        return witnesses(self._set)
-
     def listing(self, measures: Measures = ()) -> "Listing":
         """Return the table behind every output: the two sides, the usual measures, and these."""
         from arm.analysis.measures import shown
-        from arm.writing.listing import Found, Listing
+        from arm.writing.listing import Listing
 
         names = shown(measures, evaluated=self.other is not None, priced=self.origin.amounts is not None)
-        found = Found(self.table, self.query, self.found, self.other and self.other[:2], self._witnesses)
-        listing = Listing.of_rules(found, self.origin, lambda part: self._set.take(part).columns(names))
-        listing.by_size = lambda: self._by_size
+        sides = {"antecedent": self.table.antecedents, "consequent": self.table.consequents}
+        listing = Listing(self.kind, self.table.sets, self.origin, sides, lambda x: self._set.take(x).columns(names))
+        listing.rules, listing.found, listing.by_size = self._set, self.found, lambda: self._by_size
         return listing
 
     @property

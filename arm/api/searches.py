@@ -142,9 +142,8 @@ def contrast(
         tallies = Tallies(baskets, groups_as_items=True)
         _check_groups(tallies)
         answer = find_contrasts(tallies, question, run.progress)
-    origin = completed(
-        Origin.of(baskets, Query(0.0, 1, question.max_length, top=question.top)), question.min_count, None
-    )
+    query = Query(0.0, 1, question.max_length, top=question.top)
+    origin = completed(Origin.of(baskets, query), question.min_count, None)
     return Contrasts(answer._replace(groups=tallies.groups), question, origin)
 
 

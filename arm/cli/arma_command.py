@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from arm.api.mine import mine
+from arm.api.placement import Placement
 from arm.api.read import read
 from arm.cli import terminal
 from arm.cli.running import check_output, guarded
@@ -67,7 +68,7 @@ def _run(
     **keywords: Any,
 ) -> None:
     keywords.setdefault("layout", "arma")
-    reading = {name: value for name, value in keywords.items() if name in READING}
+    reading = {name: keywords.pop(name) for name in READING if name in keywords}
     # A whole number above 1 is refused. It may be meant as a count, which the hint can convert if the file is at hand.
     counted = min_support.isdecimal() and float(min_support) > 1 and os.path.isfile(input_filename)
     total = len(read(input_filename, **reading)) if counted and os.path.getsize(input_filename) < _QUICK else None
@@ -81,13 +82,10 @@ def _run(
         trace.check_plot(picture, [input_filename])
         steps = keywords.pop("trace", None) and trace.printer("stderr" if is_stream(output_filename) else "stdout")
     with terminal.progress() as progress:
-        baskets = read(input_filename, **{name: keywords.pop(name) for name in reading}) if picture else None
-        source = input_filename if baskets is None else baskets
-        itemsets = mine(source, support, progress=progress, trace=steps, **keywords)
-        for notice in itemsets.origin.reading.notices:
-            _notify(notice)
+        placement = Placement(input_filename, reading, None, keywords.get("memory"))
+        itemsets = mine(placement, support, progress=progress, trace=steps, **keywords)
         if picture:
-            trace.plot(picture, baskets, itemsets, keywords)
+            trace.plot(picture, placement, itemsets, keywords)
         rules = itemsets.rules(confidence, abort_above=keywords.get("abort_above"), progress=progress, trace=steps)
         write_arma(output_filename, [itemsets.table, rules.table], itemsets.origin, format, progress)
     if not rules:

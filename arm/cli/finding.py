@@ -92,8 +92,9 @@ class Finding(Job):
         keywords = self.given(*THRESHOLD, *SHAPE, *HOW, *MEANS) | chosen
         if not self._has_threshold() and "min_support" not in chosen:
             keywords["min_support"] = self._suggested(rules=False).min_support
-        found: Itemsets = self.searched(mine, top=self.arguments.top_itemsets, trace=self._trace, **keywords)
-        trace.plot(self.arguments.plot, self.baskets, found, keywords)
+        top, progress = self.arguments.top_itemsets, self.progress
+        found = mine(self.placement, top=top, progress=progress, trace=self._trace, **keywords)
+        trace.plot(self.arguments.plot, self.placement, found, keywords)
         return found
 
     def rules(self) -> tuple[Itemsets | None, Rules]:

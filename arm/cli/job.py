@@ -3,7 +3,7 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any, Self
@@ -23,6 +23,7 @@ from arm.reading import paths
 from arm.runtime.dependencies import installed, require
 from arm.runtime.errors import Error, OptionError
 from arm.runtime.messages import as_flag, spelled
+from arm.runtime.notices import notify
 from arm.runtime.threads import at_most
 from arm.writing.files import is_stream
 from arm.writing.listing import chosen_format
@@ -68,24 +69,17 @@ class Job:
         """Where the input's baskets are kept."""
         arguments, reading = self.arguments, self.given(*READING) | {"like": self._like}
         spark = "spark" if arguments.executor == "spark" else None  # any other executor works on baskets that are here
-        return for_tally(self.source, reading, spark, arguments.master, arguments.memory)
+        placement = for_tally(self.source, reading, spark, arguments.master, arguments.memory)
+        placement.announce = announce
+        return placement
 
-    @cached_property
+    @property
     def baskets(self) -> Baskets | None:
         """The input's baskets, unless they are to be streamed or the input is a saved result."""
         if self.saved is not None or not self.placement.in_memory:
             return None
         announce(self.placement.first.reading)
         return self.placement.first
-
-    def searched(self, search: Callable[..., Any], **keywords: Any) -> Any:
-        """Call a function of the library on the input."""
-        if self.baskets is not None:
-            return search(self.baskets, progress=self.progress, **keywords)
-        source = self.source if self.placement.on_spark else self.placement
-        found = search(source, progress=self.progress, **keywords, **self.given(*READING))
-        announce(found.origin.reading)
-        return found
 
     def read_other(self, files: Sequence[str], first: Reading) -> Baskets:
         """Read a second input by its own flags or, given none, as the first was. Items are named alike in both.
@@ -146,9 +140,9 @@ def account(how: Reading) -> list[str]:
 
 
 def announce(how: Reading) -> None:
-    """Say that on standard error."""
+    """Say that as notices, each of which a command prints once."""
     for line in account(how):
-        terminal.say(line)
+        notify(line)
 
 
 def _named(files: Sequence[str]) -> Any:

@@ -32,7 +32,7 @@ def guarded(command: Command) -> Callable[..., int]:
     def main(argv: Sequence[str] | None = None) -> int:
         _prepare_streams()
         if argv is None:  # the process is ours. Imports make many objects and few cycles, so look for those seldom.
-            gc.set_threshold(100_000)
+            gc.set_threshold(1_000_000)
             os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or NumPy's idle threads spin on every core
         listeners.append(cache(say))  # a step that is repeated, as to choose a threshold, gives its notice once
         try:

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from arm.api.itemsets import Itemsets
+from arm.api.placement import Placement
 from arm.cli.running import check_output
 from arm.cli.terminal import put, say
-from arm.data.baskets import Baskets
 from arm.keywords import HOW, MEANS
 from arm.runtime.errors import OptionError
 
@@ -33,15 +33,15 @@ def check_plot(path: str | None, inputs: Sequence[str]) -> None:
         check_output(path, inputs)
 
 
-def plot(path: str | None, baskets: Baskets | None, found: Itemsets, keywords: dict[str, Any]) -> None:
+def plot(path: str | None, placement: Placement, found: Itemsets, keywords: dict[str, Any]) -> None:
     """Given a path, draw the lattice of the job that gave `found`, with the strategies that `keywords` name."""
     if path is None:
         return
     from arm.report import lattice
 
-    if baskets is None:
+    if not placement.in_memory:
         raise OptionError("A lattice needs all the baskets in memory. Leave out --plot, or use a smaller input.")
-    query = found.origin.query
+    query, baskets = found.origin.query, placement.first
     support = min(found.table.counts) / len(baskets) if query.top and found else query.min_support
     how = {name: value for name, value in keywords.items() if name in HOW or name in MEANS}
     lattice.draw(baskets, path, min(support, 1) or 1, max_length=query.max_length, **how)

@@ -14,14 +14,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from arm.analysis.by_size import BySize
+from arm.analysis.redundancy import witnesses
+from arm.analysis.rule import RuleSet
 from arm.data.buffers import to_arrow
-from arm.query import Query, Run
+from arm.query import Run
 from arm.runtime.threads import ahead
 from arm.saving import typed_labels
 from arm.tables import ItemsetTable
 from arm.tables.ragged import taken, used
 from arm.writing import arrow
-from arm.writing.listing import Found, Listing
+from arm.writing.listing import Listing
 
 KEY = b"arm"
 FORMAT_VERSION = 2
@@ -44,8 +46,8 @@ def write_parquet(listing: Listing, file: BinaryIO, run: Run) -> None:
         "reading": {"summary": origin.reading.summary, "notices": origin.reading.notices},
     }
     if rules:
-        other = rules.other and rules.other[1]
-        facts |= {"rule_query": rules.query._asdict(), "rules_found": rules.amount, "other_baskets": other}
+        other = rules.other and rules.other.total
+        facts |= {"rule_query": rules.query._asdict(), "rules_found": listing.found, "other_baskets": other}
 
     def with_appendix() -> dict[str, Any]:
         offset, by_size = sink.tell(), listing.by_size()
@@ -71,7 +73,7 @@ def _rows(listing: Listing, names: pa.Array, part: slice) -> pa.Table:
     """Rules get the counts of both sides as well, from which every measure follows."""
     table = listing.arrow_rows(part, names)
     if rules := listing.rules:
-        own, other = listing.sets.arrays()[2], rules.other and rules.other[0]
+        own, other = listing.sets.arrays()[2], rules.other and rules.other.counts
         for columns, counts in ((RULE_COUNTS, own), (OTHER_COUNTS, other)):
             for name, sets in zip(columns, rules.table.arrays(), strict=True):
                 if counts is not None and name not in table.column_names:
@@ -93,9 +95,9 @@ def _evidence(listing: Listing, by_size: BySize | None, names: pa.Array, run: Ru
     sets, rules, needed = listing.sets, listing.rules, []
     if by_size and by_size.varies:
         needed.append((sets, used(len(sets), *rules.table.arrays()) if rules else np.arange(len(sets))))
-    if rules and rules.witnesses and not _complete(rules, listing.origin.query):
-        witnesses = rules.witnesses()
-        needed.append((witnesses, np.arange(len(witnesses))))
+    if rules and not _complete(rules, listing.found):
+        simpler = witnesses(rules)
+        needed.append((simpler, np.arange(len(simpler))))
     yield block(sets, np.arange(0))
     for sets, chosen in needed:
         for start in range(0, len(chosen), _ROW_GROUP):
@@ -103,9 +105,9 @@ def _evidence(listing: Listing, by_size: BySize | None, names: pa.Array, run: Ru
             yield block(sets, chosen[start : start + _ROW_GROUP])
 
 
-def _complete(rules: Found, query: Query) -> bool:
+def _complete(rules: RuleSet, found: int) -> bool:
     """Tell whether no rule was left out, so that the rules are their own witnesses."""
-    if not query.keeps_subsets or len(rules.table) != rules.amount:
+    if not rules.origin.query.keeps_subsets or len(rules.table) != found:
         return False
     itemsets, antecedents, _ = rules.table.arrays()
     return bool(np.diff(np.sort(itemsets.astype(np.int64) << 32 | antecedents)).all())  # a repeat would hide a gap

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arm.data.baskets import Origin
 from arm.keywords import checked
-from arm.query import Progress, RuleQuery, Run, unreported
+from arm.query import Progress, Run, unreported
 from arm.runtime.dependencies import require
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
 from arm.runtime.threads import at_most, cores
-from arm.tables import ItemsetTable, Rows, RuleTable
+from arm.tables import ItemsetTable, Rows
 from arm.writing.files import Path, is_stream, replacing
 
 if TYPE_CHECKING:
@@ -27,20 +27,6 @@ Numbers = Callable[[slice], dict[str, Any]]
 ARMA_FORMATS = ("arma", "arma-compact")
 FORMATS = ("csv", "jsonl", "parquet", "xlsx", *ARMA_FORMATS)
 _WRITERS = {"csv": "writing.lines", "jsonl": "writing.lines", "parquet": "saving.saver", "xlsx": "writing.excel"}
-
-
-class Found(NamedTuple):
-    """Rules, the question that they answer, and how many answered it before any filter.
-
-    `other` is the count of each of `table.sets` in other baskets, and the number of those. `witnesses` gives the
-    further itemsets whose counts decide which rules are redundant.
-    """
-
-    table: RuleTable
-    query: RuleQuery
-    amount: int
-    other: tuple[Any, int] | None = None
-    witnesses: Callable[[], ItemsetTable] | None = None
 
 
 class Cells(NamedTuple):
@@ -60,29 +46,11 @@ class Listing:
         self.sides = sides
         self.numbers = numbers
         self.cells: dict[str, Cells] = {}
-        self.rules: Found | None = None
-        self.by_size: Callable[[], Any] = lambda: None  # gives the tallies that a saved file keeps for rules' tests
-        self.findings: Any = None  # of patterns or contrasts: the answer and the question, for a saved file
-
-    @classmethod
-    def of_itemsets(cls, table: ItemsetTable, origin: Origin, order: Any = None) -> "Listing":
-        """List itemsets with their count, support and any amount. `order`, an array of row numbers, ranks them."""
-
-        def numbers(part: slice) -> dict[str, Any]:
-            rows = part if order is None else order[part]
-            counts = table.arrays()[2][rows]
-            money = {"amount": origin.amounts(table.rows)[rows].copy()} if origin.amounts else {}
-            return {"count": counts.copy(), "support": counts / origin.total} | money
-
-        return cls("itemsets", table, origin, {"itemset": range(len(table)) if order is None else order}, numbers)
-
-    @classmethod
-    def of_rules(cls, rules: Found, origin: Origin, numbers: Numbers) -> "Listing":
-        """List rules with the measures that `numbers` gives."""
-        sides = {"antecedent": rules.table.antecedents, "consequent": rules.table.consequents}
-        listing = cls("rules", rules.table.sets, origin, sides, numbers)
-        listing.rules = rules
-        return listing
+        # What a saved file keeps besides the rows:
+        self.rules: Any = None  # of rules, their `RuleSet`
+        self.found = 0  # and their number before any filter
+        self.findings: Any = None  # of patterns or contrasts, the answer and the question
+        self.by_size: Callable[[], Any] = lambda: None  # gives the tallies for the tests of rules
 
     @classmethod
     def of_cells(cls, kind: str, origin: Origin, cells: dict[str, Cells], numbers: dict[str, Any]) -> "Listing":

@@ -293,6 +293,8 @@ def test_a_saved_evaluation_can_be_filtered_and_sorted_by(run, shop):
         ("rules --drop jam missing.csv", "before any flag"),
         ("rules shop.csv --other-layout basket", "goes with --evaluate"),
         ("report shop.csv -o rules.csv", "in .html"),
+        ("itemsets shop.csv --min-count 5 --miner eclet", "Did you mean 'eclat'"),
+        ("patterns shop.csv --by ration", "Did you mean 'ratio'"),
     ],
 )
 def test_a_wrong_flag_is_named_before_any_reading(run, shop, words, message):
@@ -301,12 +303,8 @@ def test_a_wrong_flag_is_named_before_any_reading(run, shop, words, message):
 
 
 @pytest.mark.parametrize("budget", [(), ("--memory", "1GB")])
-def test_choosing_a_threshold_leaves_the_file_for_spark_to_read(run, shop, monkeypatch, budget):
-    sources = []
-
-    def mine(source, *arguments, executor=None, **keywords):
-        sources.extend([source] if executor else [])
-        return arm.mine(source, *arguments, **keywords)
-
-    monkeypatch.setattr("arm.cli.finding.mine", mine)
-    assert run("rules", "shop.csv", "--executor", "spark", *budget).rows and sources == ["shop.csv"]
+def test_choosing_a_threshold_leaves_the_file_for_spark_to_read(run, shop, budget):
+    """A trace is refused just where the baskets are not in memory, which shows that without starting Spark."""
+    pytest.importorskip("pyspark")
+    chose, refused = run("rules", "shop.csv", "--executor", "spark", "--trace", *budget).err.splitlines()
+    assert chose.startswith("Chose --min-support") and refused.endswith("Mine without Spark.")

@@ -70,7 +70,7 @@ def _run(search: Callable[..., Any], kind: str, job: Job) -> None:
         if (found := job.saved) is not None:
             job.check_saved([kind], *_ASKED, *READING)
         else:
-            found = job.searched(search, **job.given(*_ASKED, *_MEANS))
+            found = search(job.placement, progress=job.progress, **job.given(*_ASKED, *_MEANS))
         caption = found.caption
         if row := job.arguments.relatives:
             if row > len(found):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from arm.analysis import measures
 from arm.api.emptiness import why_none
+from arm.api.placement import Placement
 from arm.cli import flags
 from arm.cli.finding import Finding, add_means, rule_parser
 from arm.cli.job import announce
@@ -123,7 +124,7 @@ class _Recommending(Finding):
             return Recommender(baskets)
         by = measures.checked(self.arguments.sort or "confidence", evaluated=self.evaluated)
         if baskets is not None:
-            self.baskets = baskets
+            self.placement = Placement(baskets, {}, None, None)
         _, rules = self.rules()
         fruitless = f"None of the {counted(len(rules), 'rule')} offers another item. Lower thresholds give more."
         self.why_none = fruitless if rules else why_none(rules)
