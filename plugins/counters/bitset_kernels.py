@@ -6,6 +6,7 @@ the spot over the baskets of its rarest item and shared by all candidates with t
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numba
@@ -13,20 +14,13 @@ import numpy as np
 
 from arm.kernels.instructions import popcount
 from arm.kernels.packing.bitmaps import bitmaps_of
-from arm.kernels.packing.rows import item_counts
-from arm.runtime.jit import Array, kernel, routine
+from arm.kernels.packing.rows import item_counts, transposed
+from arm.runtime.jit import Array, kernel, lean_kernel, routine
 from arm.runtime.threads import cores, even_spans, in_threads
 from arm.tables import Itemset, Rows
 from arm.tables.ragged import offsets_of
 
 _TASK = 1 << 25  # words to intersect in one call: some tens of milliseconds at most
-
-
-class _Baskets(NamedTuple):
-    offsets: Array
-    items: Array
-    starts: Array  # where each rare item's baskets start in `holders`
-    holders: Array
 
 
 class _Candidates(NamedTuple):
@@ -35,16 +29,7 @@ class _Candidates(NamedTuple):
     counts: Array
 
 
-@kernel
-def _list_holders(baskets: _Baskets, cursors: Array) -> None:
-    for row in range(len(baskets.offsets) - 1):
-        for item in baskets.items[baskets.offsets[row] : baskets.offsets[row + 1]]:
-            if cursors[item] < baskets.starts[item + 1]:
-                baskets.holders[cursors[item]] = row
-                cursors[item] += 1
-
-
-@kernel
+@lean_kernel
 def _find_rarest(candidates: _Candidates, counts: Array, rarest: Array) -> None:
     for row in range(len(rarest)):
         rarest[row] = candidates.items[candidates.offsets[row]]
@@ -77,9 +62,10 @@ def _count_common(candidates: _Candidates, rows: Array, bitmaps: Array, numbers:
 
 
 @kernel
-def _count_rare(candidates: _Candidates, rows: Array, rarest: Array, baskets: _Baskets, longest: int) -> None:
+def _count_rare(candidates: _Candidates, rows: Array, rarest: Array, layouts: tuple[Array, ...], longest: int) -> None:
     """Count candidates that come grouped by their rarest item."""
-    numbers, first = np.zeros(len(baskets.starts), np.int32), 0  # bitmap 0 takes the items that no candidate has
+    offsets, items, starts, all_holders = layouts
+    numbers, first = np.zeros(len(starts), np.int32), 0  # bitmap 0 takes the items that no candidate has
     while first < len(rows):
         key, last, needed = rarest[rows[first]], first, 1
         while last < len(rows) and rarest[rows[last]] == key:
@@ -88,10 +74,10 @@ def _count_rare(candidates: _Candidates, rows: Array, rarest: Array, baskets: _B
                     numbers[item] = needed
                     needed += 1
             last += 1
-        holders = baskets.holders[baskets.starts[key] : baskets.starts[key + 1]]
+        holders = all_holders[starts[key] : starts[key + 1]]
         bitmaps = np.zeros((needed, (len(holders) + 63) // 64), np.int64)
         for bit in range(len(holders)):
-            for item in baskets.items[baskets.offsets[holders[bit]] : baskets.offsets[holders[bit] + 1]]:
+            for item in items[offsets[holders[bit]] : offsets[holders[bit] + 1]]:
                 bitmaps[numba.uintp(numbers[numba.uintp(item)]), bit >> 6] |= 1 << (bit & 63)
         _intersect(candidates, rows[first:last], bitmaps, numbers, np.empty((longest + 1, bitmaps.shape[1]), np.int64))
         for row in rows[first:last]:
@@ -104,16 +90,18 @@ class BitmapIndex:
     """Some baskets, ready for counting."""
 
     def __init__(self, baskets: Rows) -> None:
-        offsets, items = baskets.arrays()
-        self.absent = int(items.max(initial=-1)) + 1  # stands for every item that no basket holds
+        items = baskets.arrays()[1]
+        self.baskets, self.absent = baskets, int(items.max(initial=-1)) + 1  # it stands for every item that none holds
         self.counts = item_counts(items, self.absent + 1)
         self.is_common = 32 * self.counts > len(baskets)
         common = np.flatnonzero(self.is_common).astype(np.int32)
         self.bitmaps = bitmaps_of(baskets, common, self.absent + 1, cores())
         self.numbers = np.cumsum(self.is_common, dtype=np.int32) - 1
-        starts = offsets_of(np.where(self.is_common, 0, self.counts))
-        self.baskets = _Baskets(offsets, items, starts, np.empty(starts[-1], np.int32))
-        _list_holders(self.baskets, starts.copy())
+
+    @cached_property
+    def layouts(self) -> tuple[Array, ...]:
+        """The offsets and the items of the baskets, and then the offsets and the baskets of the items."""
+        return *self.baskets.arrays(), *transposed(self.baskets, self.absent).arrays()
 
     def count(self, itemsets: Sequence[Itemset]) -> Array:
         """Return a NumPy array of counts."""
@@ -133,7 +121,7 @@ class BitmapIndex:
         rows = rows[np.argsort(rarest[rows].astype(np.min_scalar_type(self.absent)), kind="stable")]
         holders, opens_group = candidates.counts[rows], np.diff(rarest[rows], prepend=-1) != 0
         pieces = _pieces(rows, lengths[rows] * (holders // 64 + 16) + opens_group * holders * 128)
-        in_threads(lambda some: _count_rare(candidates, some, rarest, self.baskets, longest), pieces, cores())
+        in_threads(lambda some: _count_rare(candidates, some, rarest, self.layouts, longest), pieces, cores())
         return candidates.counts
 
 
