@@ -17,13 +17,11 @@ from arm.data.regrouping import concatenated
 from arm.data.row_index import distinct_rows
 from arm.mining.tally.breakdown import Breakdown
 from arm.mining.tally.tallies import Tallies
-from arm.runtime import engine
-from arm.runtime.loops import loop
+from arm.runtime.loops import blocks, plain_or_compiled
 from arm.runtime.threads import cores, in_threads
 from arm.tables import Rows
 from arm.tables.ragged import rows_of, taken
 
-_BLOCK = 1 << 16
 _TINY = 1e-12
 
 
@@ -161,17 +159,12 @@ def expectation(
     tests[:, 0], tests[:, 1], tests[:, 2] = left, right, within
     strata[:, 0], strata[:, 1], strata[:, 2] = totals, *weights
     sums = np.empty((len(tests), 2))
-    engine.spend(4 * len(tests) * len(sets.counts) / len(sets.offsets))  # the loop cannot tell that from its buffers
-
-    def add_up(start: int) -> None:
-        block = slice(start, start + _BLOCK)
-        _add_up(*sets, tests[block], strata, np.zeros(strata.shape), sums[block])
-
-    in_threads(add_up, range(0, len(tests), _BLOCK), cores())
+    add_up = plain_or_compiled(_add_up, 4 * len(tests) * len(sets.counts) / len(sets.offsets))
+    some = (slice(*span) for span in blocks(len(tests)))
+    in_threads(lambda block: add_up(*sets, tests[block], strata, np.zeros(strata.shape), sums[block]), some, cores())
     return Chance(*sums.T)
 
 
-@loop
 def _add_up(offsets: Any, columns: Any, counts: Any, tests: Any, strata: Any, terms: Any, sums: Any) -> None:
     """`terms` has for each stratum its baskets, and the right side's factors of the mean and of the variance."""
     for test in range(len(tests)):

@@ -127,11 +127,10 @@ def _batches(rules: RuleSet, matched: NDArray[Any], must_finish: bool) -> Iterat
 def _subsets(rules: RuleSet, lookup: RowIndex, chosen: NDArray[Any], left_out: NDArray[Any]) -> _Subsets:
     """Look up the chosen sets, all of one size, each without the items in its column of `left_out`."""
     sets, size = rules.table.sets, len(rules.table.sets.rows[chosen[0]])
-    (offsets, items, counts), first, stop = sets.arrays(), sets.start(size), sets.start(size + 1)
-    matrix = items[offsets[first] : offsets[stop]].reshape(-1, size).take(chosen - first, axis=0)
+    matrix = sets.matrix(size).take(chosen - sets.start(size), axis=0)
     rows = rows_of(matrix[reduce(and_, (matrix != each[:, None] for each in left_out))].reshape(len(chosen), -1))
     numbers = lookup.find(rows)
-    counts = np.where(numbers < 0, -1, counts[numbers])
+    counts = np.where(numbers < 0, -1, sets.arrays()[2][numbers])
     if rules.count and (numbers < 0).any():
         lacking = taken(rows, numbers < 0)
         firsts, places = distinct_rows(lacking)

@@ -3,7 +3,7 @@
 pyarrow's own conversions import pandas, which takes longer than reading or writing most files does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
@@ -29,9 +29,9 @@ def to_arrow(values: Any) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(flat.dtype), len(flat), [None, pa.py_buffer(data)])
 
 
-def strings(texts: Sequence[str]) -> Any:
-    """Return texts as an Arrow array."""
-    encoded = [each.encode(errors="replace") for each in texts]
-    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int32, len(texts) + 1)
+def strings(texts: Iterable[str], *, large: bool = False) -> Any:
+    """Return texts as an Arrow array, whose offsets have 64 bits if it is `large`."""
+    encoded = [each.encode(errors="backslashreplace") for each in texts]  # JSON input can hold half a surrogate pair
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64 if large else np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(texts), buffers)
+    return pa.Array.from_buffers(pa.large_string() if large else pa.string(), len(encoded), buffers)

@@ -151,13 +151,32 @@ def _mark(offsets: Any, items: Any, is_wanted: Any, marks: Any) -> None:
             marks[row] |= is_wanted[min(items[place], len(is_wanted) - 1)]
 
 
+def transposed(rows: Rows, width: int) -> Rows:
+    """Return, for each of `width` items, the numbers of the rows that hold it. This needs NumPy.
+
+    >>> list(transposed(Rows.of([(0, 2), (2,)]), 3))
+    [(0,), (), (0, 1)]
+    """
+    if engine.compiled(len(rows.items) / 30, "transposing"):
+        from arm.kernels.packing.rows import transposed
+
+        return transposed(rows, width)
+    import numpy as np
+
+    from arm.tables.ragged import offsets_of, owners
+
+    offsets, items = rows.arrays()
+    order = items.astype(np.min_scalar_type(width)).argsort(kind="stable")  # up to 16 bits, that is a radix sort
+    return Rows(offsets_of(np.bincount(items, minlength=width)), owners(offsets)[order].astype(np.int32))
+
+
 def distinct(rows: Rows) -> Rows:
     """Keep the first of equal rows.
 
     >>> list(distinct(Rows.of([(0, 1), (1,), (0, 1)])))
     [(0, 1), (1,)]
     """
-    if not engine.compiled(len(rows)):
+    if not engine.compiled(len(rows), "row index"):
         return Rows.of(dict.fromkeys(rows))
     from arm.kernels.lookup import indexed
     from arm.tables.ragged import taken

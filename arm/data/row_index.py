@@ -27,7 +27,7 @@ class RowIndex:
     def find(self, itemsets: Sequence[Itemset]) -> NDArray[Any]:
         """Return the number of the first row that equals each itemset, or -1 where none does."""
         work, self._unindexed = _WORK_PER_ROW * (len(itemsets) + self._unindexed), 0
-        if not engine.compiled(work):
+        if not engine.compiled(work, "row index"):
             return np.fromiter(map(self._numbers.get, itemsets, repeat(-1)), np.int64, len(itemsets))
         from arm.kernels.lookup import find_each
 

@@ -75,7 +75,7 @@ def find_rules(finder: Finder | None, itemsets: ItemsetTable, query: RuleQuery, 
     """Find rules with the given finder or, without one, with the one that suits the size of the job."""
     if finder is None:
         splits = sum(amount * _splits(size, query) for size, amount in itemsets.sizes().items())
-        compiled = engine.compiled(2 * min(splits, 2**63))
+        compiled = engine.compiled(2 * min(splits, 2**63), "rules")
         # The kernels reach the limit by themselves in a moment, unless they must count subsets on the way.
         if splits > run.limit and not (compiled and isinstance(count, TableCount)):
             _check_sure_rules(itemsets, splits, query, count, run)

@@ -12,7 +12,7 @@ from arm.runtime.threads import cores
 from arm.tables import Count, Counted, Itemset, ItemsetTable, Rows, RuleTable, Split
 
 _ITEMS_PER_RULE = 4
-_FEW = 200  # sorting this many takes less time than setting up the kernels does
+_FEW = 200  # sorting this many takes less time than a call of the kernels does
 
 
 def itemset_table(found: Iterable[Counted], run: Run) -> ItemsetTable:
@@ -27,7 +27,7 @@ def itemset_table(found: Iterable[Counted], run: Run) -> ItemsetTable:
 
 def ordered(itemsets: Sequence[Itemset], counts: Sequence[int]) -> ItemsetTable:
     """Sort distinct, non-empty itemsets by size, then falling count, then items. `Rows` and NumPy counts will do."""
-    if len(itemsets) > _FEW and engine.compiled(len(itemsets)):
+    if len(itemsets) > _FEW and engine.compiled(len(itemsets), "ordering"):
         from arm.kernels.ordering import paths
 
         return paths.ordered(Rows.of(itemsets), counts, cores())

@@ -66,15 +66,10 @@ def _first(table: ItemsetTable, top: int) -> ItemsetTable:
     """Keep the `top` most frequent itemsets. Within one size they are the first rows."""
     if len(table) <= top:
         return table
-    blocks = list(pairwise(accumulate(table.sizes().values(), initial=0)))
-
-    def rows_reaching(least: int) -> list[range]:
-        return [range(start, bisect_right(table.counts, -least, start, stop, key=neg)) for start, stop in blocks]
-
-    counts = range(max(table.counts[start] for start, _ in blocks) + 2)
-    above = bisect_left(counts, True, key=lambda least: sum(map(len, rows_reaching(least))) < top)
-    spans, spare = [], top - sum(map(len, rows_reaching(above)))
-    for sure, with_ties in zip(rows_reaching(above), rows_reaching(above - 1), strict=True):
-        spans.append(with_ties[: len(sure) + spare])
-        spare -= len(spans[-1]) - len(sure)
+    least = sorted(table.counts)[-top]
+    spans, ties = [], top - sum(count > least for count in table.counts)
+    for start, stop in pairwise(accumulate(table.sizes().values(), initial=0)):
+        above, reaching = (find(table.counts, -least, start, stop, key=neg) for find in (bisect_left, bisect_right))
+        spans.append(range(start, min(reaching, above + ties)))
+        ties -= spans[-1].stop - above
     return table.spans(spans)

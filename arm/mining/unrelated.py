@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from arm.data.regrouping import concatenated, renumbered
+from arm.data.regrouping import concatenated, renumbered, transposed
 from arm.mining.answering import find_itemsets
 from arm.mining.ordering import ordered
 from arm.mining.tally.kin import Kin
@@ -20,7 +20,7 @@ from arm.query import Query, Run
 from arm.runtime.errors import LimitError
 from arm.strategies import Miner
 from arm.tables import ItemsetTable, Rows
-from arm.tables.ragged import taken, transposed
+from arm.tables.ragged import taken
 
 _SMALL = 30_000  # itemsets, with their relatives
 
@@ -51,13 +51,12 @@ class _Sifting(Miner):
 
     def mine(self, baskets: Any, query: Query, run: Run) -> ItemsetTable:
         found = find_itemsets(self.miner, baskets, query._replace(containing=self.containing), run)
-        (offsets, items, counts), kept = found.arrays(), np.ones(len(found), bool)
+        kept = np.ones(len(found), bool)
         for size in found.sizes():
-            start, stop = found.start(size), found.start(size + 1)
-            columns = items[offsets[start] : offsets[stop]].reshape(-1, size).T
+            columns, marks = found.matrix(size).T, kept[found.start(size) : found.start(size + 1)]
             for place in range(1, size):
-                kept[start:stop] &= ~self.kin.of(columns[:place], columns[place]).any(0)
-        return ItemsetTable(taken(found.rows, kept), counts[kept])
+                marks &= ~self.kin.of(columns[:place], columns[place]).any(0)
+        return ItemsetTable(taken(found.rows, kept), found.arrays()[2][kept])
 
 
 class _Splitting(_Sifting):

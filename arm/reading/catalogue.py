@@ -62,7 +62,9 @@ def _called(name: str) -> str:
 def column(schema: Schema | None, option: str, heading: Any) -> int:
     """Return the place of one of a catalogue's columns, for the option that names it."""
     if not schema or not schema.products:
-        raise OptionError(Option(option), " names a column of a catalogue. Give that with ", Option("catalogue"), ".")
+        instead = (", or mine a column of the input with ", Option("item")) if option == "level" else ()
+        problem = " names a column of a catalogue. Give that with "
+        raise OptionError(Option(option), problem, Option("catalogue"), *instead, ".")
     headings = schema.products[0]
     for place, each in enumerate(headings):
         if each.lower() == str(heading).strip().lower():

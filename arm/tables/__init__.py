@@ -125,6 +125,11 @@ class ItemsetTable(_Table[Counted]):
         offsets = self.rows.offsets
         return bisect_left(range(len(self)), size, key=lambda row: offsets[row + 1] - offsets[row])
 
+    def matrix(self, size: int) -> "NDArray[Any]":
+        """Return the itemsets of one size as the rows of a NumPy matrix."""
+        offsets, items = self.rows.arrays()
+        return items[offsets[self.start(size)] : offsets[self.start(size + 1)]].reshape(-1, size)
+
     def sizes(self) -> dict[int, int]:
         """Return how many itemsets there are of each size that occurs."""
         longest = len(self.rows[-1]) if self else 0

@@ -24,13 +24,6 @@ def owners(offsets: NDArray[Any]) -> NDArray[Any]:
     return np.arange(len(offsets) - 1).repeat(np.diff(offsets))
 
 
-def transposed(rows: Rows, width: int) -> Rows:
-    """Return, for each of `width` items, the numbers of the rows that hold it."""
-    offsets, items = rows.arrays()
-    order = items.astype(np.min_scalar_type(width)).argsort(kind="stable")  # up to 16 bits, that is a radix sort
-    return Rows(offsets_of(np.bincount(items, minlength=width)), owners(offsets)[order].astype(np.int32))
-
-
 def sums(offsets: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
     """Sum the values of each row, in their own type."""
     running = np.zeros(len(values) + 1, values.dtype)

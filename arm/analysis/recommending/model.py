@@ -19,10 +19,11 @@ from arm.analysis.recommending import votes
 from arm.analysis.rule import Recommendation, Rule, rule_of
 from arm.data.baskets import Baskets
 from arm.data.label_index import classes
+from arm.data.regrouping import transposed
 from arm.runtime.loops import blocks, plain_or_compiled
 from arm.runtime.threads import cores, even_spans, in_threads
-from arm.tables import Item
-from arm.tables.ragged import offsets_of, taken
+from arm.tables import Item, Rows
+from arm.tables.ragged import taken
 
 SMALL = 1000  # items; solving exactly takes the cube of this many steps
 PENALTY = 100  # on the squares of exact weights, which holds back those that few baskets speak for
@@ -37,6 +38,11 @@ SALES = 0.5  # the weight of the third guess, where the second has 1, and the fi
 _REMEMBERED = 1 << 17  # reasons
 
 
+def _table(rows: Rows) -> votes.Table:
+    offsets, items = rows.arrays()
+    return offsets, items.view(np.uint32)  # a kernel is quicker with an index that cannot be negative
+
+
 class Model:
     """What was learned from some baskets."""
 
@@ -49,12 +55,10 @@ class Model:
 
         # Shuffled, so that the order of the file sways neither the learning nor the baskets within reach.
         order = np.random.RandomState(0).permutation(np.flatnonzero(np.diff(offsets) > 1))
-        offsets, items = taken(baskets.rows, order).arrays()
-        self._baskets = offsets, items.view(np.uint32)  # a kernel is quicker with an index that cannot be negative
-        sizes, counts = np.diff(offsets), np.bincount(items, minlength=len(self.labels))
-        self._holders = starts, holding = offsets_of(counts), np.empty(len(items), np.uint32)
-        work = 2 * LINKS * len(items)  # of all the steps below
-        plain_or_compiled(votes.file_holders, work)(self._baskets, starts.copy(), holding)
+        rows, width = taken(baskets.rows, order), len(self.labels)
+        self._work = LINKS * len(rows.items)  # of each step below
+        self._baskets, self._holders = _table(rows), _table(transposed(rows, width))
+        sizes, counts = np.diff(self._baskets[0]), np.diff(self._holders[0])
 
         if len(self.labels) <= SMALL:
             self._links, self._weight = self._exact_links(), 3 + SALES
@@ -71,7 +75,7 @@ class Model:
         width = len(self.labels)
         matrix = np.zeros((width, width))
         for first, stop in blocks(len(self._baskets[0]) - 1):
-            plain_or_compiled(votes.count_pairs, 0)(first, stop, self._baskets, matrix)
+            plain_or_compiled(votes.count_pairs, self._work)(first, stop, self._baskets, matrix)
         np.fill_diagonal(matrix, self._counts + PENALTY)
         plain_or_compiled(votes.invert, width**3 / 2)(matrix)
         everything = np.tile(np.arange(width, dtype=np.uint32), (width, 1))  # a cart is never offered its own items
@@ -84,7 +88,7 @@ class Model:
         says = (sizes <= LARGEST) / (sizes - 1)  # each item of a basket has one say, shared among its companions
         weight = np.bincount(self._baskets[1], says.repeat(sizes), shape[0]) + 1.0
         damp = weight**-0.5  # or every item would link to the same best sellers
-        choose = plain_or_compiled(votes.choose_links, 0)
+        choose = plain_or_compiled(votes.choose_links, self._work)
         spans = even_spans(self._holders[0], 4 * cores() + len(sizes) // 50_000)
         in_threads(lambda span: choose(*span, self._baskets, self._holders, says, damp, links), spans, cores())
         links.weights[:] = (links.weights / damp[links.targets] / weight[:, None]) ** 2
@@ -94,7 +98,7 @@ class Model:
         """Go through the baskets once. Steps get smaller as it goes, and are smaller for an item that gets many."""
         paces = np.linspace(PACE, 0, len(sizes), endpoint=False), (counts + 10.0) ** -0.5
         for first, stop in blocks(len(sizes)):
-            plain_or_compiled(votes.learn_weights, 0)(first, stop, self._baskets, *paces, self._links)
+            plain_or_compiled(votes.learn_weights, self._work)(first, stop, self._baskets, *paces, self._links)
 
     def offers(self, cart: Collection[Item], n: int) -> list[Recommendation]:
         """Return the `n` best items for a cart of distinct ones, each with its score and its main reason."""

@@ -30,15 +30,6 @@ class Sales(NamedTuple):
     ranking: Array
 
 
-def file_holders(baskets: Table, ends: Array, holders: Array) -> None:
-    """Write each basket's number into the row of each of its items. `ends` says how far each row is filled."""
-    offsets, items = baskets
-    for basket in range(len(offsets) - 1):
-        for item in items[offsets[basket] : offsets[basket + 1]]:
-            holders[ends[item]] = basket
-            ends[item] += 1
-
-
 def count_pairs(first: int, stop: int, baskets: Table, pairs: Array) -> None:
     """Add a range of baskets to a matrix of items by items."""
     offsets, items = baskets

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arm.data.regrouping import transposed
 from arm.mining.answering import BasketCount
 from arm.mining.tally.breakdown import Breakdown
 from arm.runtime import engine
 from arm.tables import Itemset, Rows
-from arm.tables.ragged import spans, transposed
+from arm.tables.ragged import spans
 
 
 class Part:
@@ -58,7 +59,7 @@ class Part:
         return np.array([amounts[entries[np.isin(items[entries], own)]].sum() for entries, own in held], float)
 
     def _compiles(self, itemsets: Rows) -> bool:
-        return engine.compiled(len(itemsets) * (30 + len(self._rows) / 200) + len(self._rows.items) / 20)
+        return engine.compiled(len(itemsets) * (30 + len(self._rows) / 200) + len(self._rows.items) / 20, "tally")
 
     @cached_property
     def _compiled(self) -> Any:

@@ -13,7 +13,7 @@ import numpy as np
 
 from arm.kernels.instructions import lowest_bit, popcount
 from arm.kernels.packing.rows import item_counts
-from arm.runtime.jit import Array, kernel, routine, step
+from arm.runtime.jit import Array, kernel, lean_kernel, routine, step
 from arm.runtime.threads import cores, even_spans, in_threads
 from arm.tables import Rows
 from arm.tables.ragged import offsets_of
@@ -48,7 +48,7 @@ def _is_full(index: _Index, item: int) -> bool:
     return bool(index.starts[item + 1] - index.starts[item] == len(index.strata))
 
 
-@kernel
+@lean_kernel
 def _fill(index: _Index) -> None:
     for word in range(len(index.strata)):
         for bit, basket in enumerate(index.order[index.firsts[word] : index.firsts[word + 1]]):
@@ -94,7 +94,7 @@ def _cover(index: _Index, task: _Task, row: int) -> int:
     return size
 
 
-@kernel
+@lean_kernel
 def _by_stratum(index: _Index, task: _Task, lengths: Array, strata: Array, counts: Array) -> None:
     filled = 0
     for row in range(len(lengths)):
@@ -158,7 +158,7 @@ def _by_item(index: _Index, task: _Task, first: Array, least: Array, sums: Array
     return lengths, np.array(items), np.array(counts)
 
 
-@kernel
+@lean_kernel
 def _file_amounts(index: _Index, amounts: Array, cursors: Array, filed: Array, earlier: Array) -> None:
     """Put the amounts in the order of the index's bits, and count the bits that are `earlier` than each word."""
     for basket in index.order:
