@@ -36,15 +36,15 @@ def rehearsing() -> Iterator[None]:
 
 
 def rehearse() -> None:
-    """Order itemsets, find their rules, rank those and write them. First come the kernels that most commands need."""
-    from arm.api.mine import mine
-    from arm.api.read import read
+    """Order itemsets, rank their rules, find those and write them. First come the kernels that most commands need."""
+    import numpy as np
 
+    from arm.api.mine import mine
+    from arm.kernels.ordering.paths import Trail, table_of_trails
+
+    table_of_trails([Trail(np.array([[0, 0, 1]], np.int32), 1)], np.zeros(1, np.int32), range(1, 2), 1)
     with engine.forced("plain"):
-        baskets = read([range(24), range(24), range(1)])
-    with engine.forced("compiled"):
-        itemsets = mine(baskets, min_count=1, max_length=2, miner="eclat")
-    with engine.forced("plain"):
+        itemsets = mine([range(24), range(24), range(1)], min_count=1, max_length=2)
         rules = itemsets.rules()
     with engine.forced("compiled"):
         rules.worth_reading()

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from arm.kernels.instructions import prefetch
 from arm.runtime.jit import Array, lean_kernel, step
 from arm.runtime.threads import cores, even_spans, in_threads
 from arm.tables import ItemsetTable, Rows
 from arm.tables.ragged import taken
 
 _ROW = (1 << 32) - 1
-_BOUNDED = 1 << 21  # items in one call, so that Ctrl-C is answered between calls
+_BOUNDED = 1 << 18  # items in one call, so that Ctrl-C is answered between calls
 
 
 class Index(NamedTuple):
@@ -60,9 +61,12 @@ def find(index: Index, row: Array, hashed: int) -> int:
 @lean_kernel
 def _look_up(index: Index, offsets: Array, items: Array, first: int, last: int, numbers: Array, add: bool) -> None:
     for number in range(first, last):
-        row = items[offsets[number] : offsets[number + 1]]
-        hashed = row_hash(row)
-        place = find(index, row, hashed)
+        numbers[number] = row_hash(items[offsets[number] : offsets[number + 1]])
+    for number in range(first, last):
+        later = numbers[min(number + 16, last - 1)] & (len(index.slots) - 1)
+        prefetch(numba.int64(index.slots.ctypes.data) + 8 * later)  # a large index is not in the cache
+        hashed = numbers[number]
+        place = find(index, items[offsets[number] : offsets[number + 1]], hashed)
         numbers[number] = place if place >= 0 else -1
         if add and place < 0:
             index.slots[~place] = hashed & ~_ROW | number + 1
@@ -98,7 +102,7 @@ def _absorb(index: Index, counts: Array, first: int, last: int, closed: bool, su
 def without_absorbed(table: ItemsetTable, closed: bool) -> ItemsetTable:
     """Keep the closed, or else the maximal, of all frequent itemsets."""
     (index, kept), counts = indexed(table.rows), table.arrays()[2]
-    spans = even_spans(index.offsets, len(table), _BOUNDED // 8)
+    spans = even_spans(index.offsets, len(table), _BOUNDED)
     longest = len(table.rows[-1]) if table else 0
     in_threads(lambda span: _absorb(index, counts, *span, closed, np.empty(longest, np.int32), kept), spans, cores())
     return ItemsetTable(taken(table.rows, kept), counts[kept])

@@ -5,6 +5,7 @@ Every basket that holds such an itemset holds the item. So only those baskets ar
 
 from array import array
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import compress
 from operator import not_
@@ -14,11 +15,14 @@ from arm.data.regrouping import concatenated, holding, split, with_item, without
 from arm.mining.ordering import ordered
 from arm.mining.top import most_frequent
 from arm.query import Query, Run
+from arm.runtime.errors import LimitError
 from arm.tables import Item, ItemsetTable, Rows
 
 Mine = Callable[[Any, Query, Run], ItemsetTable]
 Change = Callable[[Any, Callable[[Rows], Rows]], Any]
 """Applies a function of `Rows` to baskets, which may be in parts."""
+
+_ITEMSETS_A_BASKET = 8  # finding this many takes about as long as a pass over one basket does
 
 
 def itemsets_containing(mine: Mine, change: Change, baskets: Any, query: Query, run: Run) -> ItemsetTable:
@@ -27,6 +31,10 @@ def itemsets_containing(mine: Mine, change: Change, baskets: Any, query: Query, 
     holders = change(baskets, partial(_holders, wanted, ()))
 
     def search(asked: Query, means: Run) -> ItemsetTable:
+        if len(wanted) > 1:  # common items are in most itemsets, and then one search costs less than a pass for each
+            modest = min(means.limit, _ITEMSETS_A_BASKET * len(wanted) * len(holders))
+            with suppress(LimitError):
+                return filtered(mine(holders, asked, means._replace(limit=modest)), wanted, keep=True)
         tables: list[ItemsetTable] = []
         for place, item in enumerate(wanted):  # an itemset with several of the items belongs to the first
             for table in _with_first(mine, change, holders, item, wanted[:place], asked, means):

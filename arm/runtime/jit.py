@@ -57,11 +57,6 @@ def lean_kernel(function: _Function) -> _Function:
     return kernel(function, allocates=False)
 
 
-def kernel_with_gil(function: _Function) -> _Function:
-    """Mark a lean kernel that calls into the interpreter."""
-    return kernel(function, nogil=False, allocates=False)
-
-
 def routine(function: _Function, **options: bool) -> _Function:
     """Mark a function that only kernels call, and that makes no array."""
     return cast(_Function, numba.njit(function, no_cpython_wrapper=True, _nrt=False, **options, **_OPTIONS))

@@ -154,8 +154,8 @@ def _round(job: _Job, itemsets: ItemsetTable, run: Run) -> tuple[list[tuple[Arra
     singles = itemsets.start(2)
     offsets = offsets[singles:]
     spans = even_spans(offsets - offsets[0], len(itemsets), _TASK)
-    # A round may quadruple the known sets, so that rounds are few and yet no round's misses outgrow memory.
-    miss_room = min(4 * len(job.known.items) + (1 << 20), _MOST_MISSED) // max(1, len(spans))
+    # The room for misses is large enough that rounds are few, and yet no round outgrows the memory.
+    miss_room = min(32 * len(job.known.items) + (1 << 20), _MOST_MISSED) // max(1, len(spans))
     amounts: list[int] = []
     finished: list[tuple[int, int]] = []
 

@@ -41,6 +41,14 @@ def test_it_equals_filtering(baskets, shape, top, way, plain, data):
     assert list(found) == filtered(arm.mine(baskets, **shape), wanted, top)
 
 
+@given(BASKETS, SHAPES, st.data())
+def test_it_equals_filtering_where_the_limit_rules_out_one_search_for_all_the_items(baskets, shape, data):
+    wanted = data.draw(items_of(baskets))
+    whole = [*baskets, *[[item, *range(10, 13)] for item in wanted]]  # together, these hold itemsets without them
+    expected = filtered(arm.mine(whole, **shape), wanted)
+    assert list(arm.mine(whole, containing=wanted, abort_above=max(len(expected), 1), **shape)) == expected
+
+
 @given(BASKETS, SHAPES, st.sampled_from([0, 0.5, 0.8]), st.sampled_from(WAYS), st.booleans(), st.data())
 def test_its_rules_and_their_verdicts_are_those_of_the_whole(baskets, shape, confidence, way, plain, data):
     wanted, whole = data.draw(items_of(baskets)), arm.mine(baskets, **shape)
@@ -72,6 +80,12 @@ def test_the_limit_is_for_the_answer_alone(way):
     assert repr(found).startswith("4 itemsets with saffron in 14 baskets")
     with pytest.raises(arm.LimitError, match="more than 3 itemsets"):
         arm.mine(baskets, min_count=5, containing="saffron", abort_above=3, **way)
+
+
+def test_several_items_are_searched_one_by_one_where_the_whole_answer_is_vast():
+    baskets = [[*range(3, 43), 0], [*range(3, 43), 1], [0, 1, 2], [0, 1, 2]]
+    found = arm.mine(baskets, min_count=2, containing=[0, 1])
+    assert list(found) == [((0,), 3), ((1,), 3), ((0, 1), 2), ((0, 2), 2), ((1, 2), 2), ((0, 1, 2), 2)]
 
 
 @pytest.mark.parametrize(("wanted", "message"), [("safron", "Did you mean 'saffron'"), ([], "names no item")])

@@ -50,6 +50,14 @@ def test_a_numba_that_does_not_import_leaves_plain_python_and_one_notice(python,
     assert notices.count("Numba does not import (Numba needs NumPy 2.0 or less. Got NumPy 2.9)") == 1
 
 
+def test_a_small_step_stays_plain_until_its_own_work_adds_up(monkeypatch):
+    arm.mine([[1]], 1, miner="compiled-eclat")
+    monkeypatch.setenv("ARM_ENGINE", "auto")
+    step = object()
+    assert [engine.compiled(engine.STEP_BUDGET / 2, step) for _ in range(4)] == [False, False, True, True]
+    assert engine.compiled(1)
+
+
 def test_without_the_gil_lists_are_not_read_in_place(monkeypatch):
     baskets = [["tea", "milk"], ["tea"]]
     with engine.forced("compiled"):

@@ -14,7 +14,7 @@ def test_the_compiled_order_is_size_then_falling_count_then_items(items, counts)
     stem = draw.sample(range(items), min(items, 40))  # a long shared stem makes the packed sort keys tie
     itemsets = {
         tuple(sorted({*stem[: draw.choice([0, 0, 12, 40])], *draw.choices(range(items), k=draw.randint(1, 4))}))
-        for _ in range(8000)
+        for _ in range(30_000 if items == 65 else 8000)  # large results go by way of words
     } | {(items - 1,)}
     pairs = [(itemset, draw.choice(counts)) for itemset in itemsets]
     table = ordered(Rows.of(itemset for itemset, _ in pairs), [count for _, count in pairs], workers=3)

@@ -1,5 +1,6 @@
 """The kernels against their plain twins, on inputs large enough to take every path in them."""
 
+import itertools
 import os
 import random
 import shutil
@@ -169,6 +170,31 @@ def test_progress_reaches_the_end():
     run = Run(progress=lambda *call: calls.append(call))
     find_itemsets(registry.get("compiled-eclat"), baskets("sparse")[0].rows, Query(0.01), run)
     assert calls[-1][1] == calls[-1][2] > 0
+
+
+def test_a_search_that_is_stuck_says_what_to_change_and_keeps_counting(monkeypatch, caplog):
+    draw, tried = random.Random(0), []
+    dense = arm.read([[item for item in range(100) if draw.random() < 0.8] for _ in range(500)])
+
+    def progress(stage, done, total):
+        tried.extend([done] * (not total))
+        if len(set(tried)) > 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(time, "monotonic", partial(next, itertools.count(step=3)))  # so that its patience ends at once
+    with pytest.raises(KeyboardInterrupt):
+        arm.mine(dense, top=10, min_length=12, miner="compiled-eclat", progress=progress)
+    assert "This search may take very long" in caplog.text
+    assert "Lower min_length, or raise min_support." in caplog.text
+
+
+@pytest.mark.parametrize(("items", "copies", "lengths"), [(16, 1, {}), (16, 1, {"min_length": 2}), (14, 5, {})])
+def test_large_results_are_ordered_as_words_where_their_items_are_few(items, copies, lengths):
+    rows = [range(copy * items, (copy + 1) * items) for copy in range(copies) for _ in range(copy // 2 + 1)]
+    found, expected = (arm.mine(rows, min_count=1, miner=miner, **lengths) for miner in ("compiled-eclat", "lcm"))
+    pairs = sorted(expected, key=lambda pair: (len(pair[0]), -pair[1], pair[0]))
+    assert len(found) > 60_000
+    assert list(found) == pairs
 
 
 ENDLESS = """

@@ -86,6 +86,15 @@ def place_words(records: Array, shape: Shape, cursors: Array, words: Array, path
 
 
 @lean_kernel
+def gather_rows(offsets: Array, items: Array, order: Array, gathered: Array) -> None:
+    end = 0
+    for row in order:
+        for at in range(offsets[row], offsets[row + 1]):
+            gathered[uintp(end)] = items[uintp(at)]
+            end += 1
+
+
+@lean_kernel
 def rows_to_words(groups: Array, items: Array, words: Array, alphabets: Array, bits: Array) -> None:
     """Turn each group that has at most 64 items of its own into words. Its alphabet lists those, or starts with -1."""
     for number in range(len(groups)):
@@ -125,7 +134,7 @@ def sort_words(groups: Array, words: Array, alphabets: Array, items: Array) -> N
 
 
 @routine
-def order_rows(cells: Array, rows: int, size: int, cell_bits: int, keys: Array, sorted_to: Array) -> None:
+def _order_rows(cells: Array, rows: int, size: int, cell_bits: int, keys: Array, sorted_to: Array) -> None:
     """Leave in `keys` the numbers of the rows of a matrix in sorted order.
 
     As many columns as fit are packed above the row's number, and the words are sorted. Rows that tie go through the
@@ -168,7 +177,7 @@ def sort_rows(groups: Array, ids: Array, item_bits: int, items: Array, copy: Arr
         for row in range(rows + 1):
             keys[row] = row * size
         sort_each(copy, keys, rows, int64(0))
-        order_rows(copy, rows, size, item_bits, keys, work[1])
+        _order_rows(copy, rows, size, item_bits, keys, work[1])
         for row in range(rows):
             for at in range(size):
                 items[uintp(start + row * size + at)] = ids[uintp(copy[uintp(keys[row] * size + at)])]

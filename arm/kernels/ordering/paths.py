@@ -30,11 +30,12 @@ class Trail(NamedTuple):
 
 def table_of_trails(trails: Sequence[Trail], ids: Array, lengths: range, workers: int) -> ItemsetTable:
     """Put in order the itemsets of these `lengths` that the trails report. Their item `i` becomes `ids[i]`."""
-    total = sum(trail.itemsets for trail in trails)
+    before = offsets_of([trail.itemsets for trail in trails])
+    total = int(before[-1])
     if not total:
         return ItemsetTable(Rows.of([]), np.empty(0, np.int64))
-    teams = _teams(trails, max(1, min(workers, 8 * total // WORTH_A_THREAD)))
-    shape, sizes, group_counts = _shape(trails, lengths)
+    teams = [trails[slice(*span)] for span in even_spans(before, workers, WORTH_A_THREAD // 8)]
+    shape, sizes, counts = _shape(trails, lengths)
     room = len(shape.first_group)  # for a path
 
     def for_each_trail(task: Callable[[int, Array], object]) -> None:
@@ -43,27 +44,46 @@ def table_of_trails(trails: Sequence[Trail], ids: Array, lengths: range, workers
     shares = np.zeros((len(teams), len(sizes)), np.int64)
     for_each_trail(lambda team, records: kernels.measure(records, shape, np.zeros(room, np.int64), shares[team]))
     rows = shares.sum(axis=0)
-    firsts, starts = offsets_of(rows), offsets_of(rows * sizes)
-    fields = np.stack([firsts[:-1], rows, starts[:-1], sizes, group_counts], axis=1)
-    groups = fields[rows > 0].view(kernels.GROUP).ravel()
-    offsets, items, counts = np.empty(total + 1, np.int64), np.empty(starts[-1], np.int32), np.empty(total, np.int64)
-    offsets[-1], words = len(items), counts  # the words wait where the counts will be
+    groups, items, words = _groups(rows, sizes, counts), np.empty(rows @ sizes, np.int32), np.empty(total, np.int64)
 
     as_words = total > _FEW and len(ids) <= 64 and shape.shortest == 1 and shape.longest == room - 1
     place, target = (kernels.place_words, words) if as_words else (kernels.place_rows, items)
-    cursors = stretches(firsts[:-1], shares) if as_words else stretches(starts[:-1], shares * sizes)
+    cursors = stretches(groups["first"], shares) if as_words else stretches(groups["start"], shares * sizes)
     for_each_trail(lambda team, records: place(records, shape, cursors[team], target, np.zeros((4, room), np.int64)))
+    return _sorted(groups[rows > 0], ids, items, words, as_words, workers)
+
+
+def ordered(itemsets: Rows, counts: Array, workers: int) -> ItemsetTable:
+    """Put any distinct, non-empty itemsets in order."""
+    (offsets, items), (falling, ranks) = itemsets.arrays(), np.unique(np.negative(counts), return_inverse=True)
+    keys = np.diff(offsets) * len(falling) + ranks
+    present, rows = np.unique(keys, return_counts=True)
+    groups = _groups(rows, present // len(falling), -falling[present % len(falling)])
+    gathered, ids = np.empty_like(items), np.arange(items.max(initial=-1) + 1, dtype=np.int32)
+    kernels.gather_rows(offsets, items, keys.argsort(), gathered)
+    return _sorted(groups, ids, gathered, np.empty(len(itemsets), np.int64), False, workers)
+
+
+def _groups(rows: Array, sizes: Array, counts: Array) -> Array:
+    fields = [offsets_of(rows)[:-1], rows, offsets_of(rows * sizes)[:-1], sizes, counts]
+    return np.stack(fields, axis=1).astype(np.int64).view(kernels.GROUP).ravel()
+
+
+def _sorted(groups: Array, ids: Array, items: Array, words: Array, as_words: bool, workers: int) -> ItemsetTable:
+    """Sort the itemsets of each group, which wait in `items` or else in `words`. Those then become the counts."""
+    offsets = np.empty(len(words) + 1, np.int64)
+    offsets[-1] = len(items)
 
     def finish(span: tuple[int, int]) -> None:
         some = groups[slice(*span)]
         if as_words:
             kernels.sort_words(some, words, ids[None], items)
         else:
-            _sort_as_rows(_sort_narrow(some, ids, items, words) if total > _FEW else some, ids, items)
-        kernels.label_rows(some, offsets, counts)
+            _sort_as_rows(_sort_narrow(some, ids, items, words) if len(words) > _FEW else some, ids, items)
+        kernels.label_rows(some, offsets, words)
 
     in_threads(finish, even_spans(offsets_of(groups["rows"]), 8 * workers, WORTH_A_THREAD // 8), workers)
-    return ItemsetTable(Rows(offsets, items), counts)
+    return ItemsetTable(Rows(offsets, items), words)
 
 
 def _sort_narrow(groups: Array, ids: Array, items: Array, words: Array) -> Array:
@@ -80,17 +100,6 @@ def _sort_as_rows(groups: Array, ids: Array, items: Array) -> None:
     copy = np.empty((groups["rows"] * groups["length"]).max(initial=0), np.int32)
     work = np.empty((2, groups["rows"].max(initial=0) + 1), np.int64)
     kernels.sort_rows(groups, ids, len(ids).bit_length(), items, copy, work)
-
-
-def _teams(trails: Sequence[Trail], most: int) -> list[list[Trail]]:
-    """Share out the trails so that each team has about as many itemsets to write."""
-    teams: list[list[Trail]] = [[] for _ in range(most)]
-    loads = [0] * most
-    for trail in sorted(trails, key=lambda trail: -trail.itemsets):
-        lightest = loads.index(min(loads))
-        teams[lightest].append(trail)
-        loads[lightest] += trail.itemsets
-    return [team for team in teams if team]
 
 
 def _shape(trails: Sequence[Trail], lengths: range) -> tuple[kernels.Shape, Array, Array]:
@@ -110,23 +119,3 @@ def _shape(trails: Sequence[Trail], lengths: range) -> tuple[kernels.Shape, Arra
     sizes = np.repeat(np.arange(len(groups)), groups)
     shape = kernels.Shape(lengths.start, min(lengths.stop - 1, depth + 1), first_group, rank)
     return shape, sizes, rising[first_group[sizes] - np.arange(len(sizes))]
-
-
-def ordered(rows: Rows, counts: Array, workers: int) -> ItemsetTable:
-    """Put any distinct, non-empty itemsets in order, by writing each as a path of its own."""
-    offsets, items = rows.arrays()
-    distinct, ranks = np.unique(counts, return_inverse=True)  # a count may be 0, or too large for a record
-
-    def trail(span: tuple[int, int]) -> Trail:
-        first, last = span
-        bounds = offsets[first : last + 1] - offsets[first]
-        lengths, records = np.diff(bounds), np.zeros((bounds[-1], 3), np.int32)
-        records[:, 0] = np.arange(bounds[-1]) - np.repeat(bounds[:-1], lengths)
-        records[:, 1] = items[offsets[first] : offsets[last]]
-        records[bounds[1:] - 1, 2] = ranks[first:last] + 1
-        return Trail(records, last - first)
-
-    trails = in_threads(trail, even_spans(offsets, 16 * workers), workers)
-    ids = np.arange(items.max(initial=-1) + 1, dtype=np.int32)
-    table = table_of_trails(trails, ids, range(1, len(ids) + 1), workers)
-    return ItemsetTable(table.rows, distinct[table.arrays()[2] - 1].astype(np.int64, copy=False))

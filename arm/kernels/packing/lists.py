@@ -4,19 +4,21 @@ On sparse data this is half of the job, so the kernels read the objects where th
 CPython's stable ABI. They alone of all kernels keep the GIL, which those functions need.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
 from arm.kernels.instructions import foreign, load_word, prefetch
-from arm.runtime.jit import Array, kernel_with_gil, step
+from arm.runtime.jit import Array, kernel, step
 from arm.runtime.threads import even_spans
 
 _list_size, _list_item = foreign("PyList_Size", 1), foreign("PyList_GetItem", 2)
 _tuple_size, _tuple_item = foreign("PyTuple_Size", 1), foreign("PyTuple_GetItem", 2)
 _utf8, _integer = foreign("PyUnicode_AsUTF8AndSize", 2), foreign("PyLong_AsLongLong", 1)
 _append, _error, _clear_error = foreign("PyList_Append", 2), foreign("PyErr_Occurred", 0), foreign("PyErr_Clear", 0)
+_with_gil = partial(kernel, nogil=False, allocates=False)
 
 _BLOCK = 1 << 14  # items in one call
 _MIX = -0x61C8864680B583EB  # 2^64 divided by the golden ratio, as a signed word
@@ -50,7 +52,7 @@ def _basket(python: _Python, row: int, last: int) -> int:
     return int(_list_item(python.baskets, row))
 
 
-@kernel_with_gil
+@_with_gil
 def _measure(python: _Python, offsets: Array) -> bool:
     """Fill in the offsets, unless a basket is neither a list nor a tuple."""
     for row in range(len(offsets) - 1):
@@ -92,7 +94,7 @@ def _code(table: _Dictionary, known: int, key: int, size: int, text: int) -> int
     return known
 
 
-@kernel_with_gil
+@_with_gil
 def _encode(
     python: _Python, first: int, offsets: Array, codes: Array, table: _Dictionary, known: int, objects: Array
 ) -> int:
@@ -128,7 +130,7 @@ def _encode(
     return known
 
 
-@kernel_with_gil
+@_with_gil
 def _rehash(table: _Dictionary, known: int) -> None:
     for code in range(known):
         slot = _slot(table.entries[code, KEY], table.slots)
