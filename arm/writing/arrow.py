@@ -3,7 +3,7 @@
 They are built from buffers, because `pa.array` and `pa.scalar` import pandas, which costs a third of a second.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -11,16 +11,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from arm.data.buffers import to_arrow
+from arm.data.buffers import strings, to_arrow
 from arm.display.names import distinct_texts
 from arm.tables import Rows
-from arm.writing.fields import Pool
-
-
-def text_array(texts: Iterable[str]) -> pa.Array:
-    """Pack strings."""
-    data, starts = Pool.of(texts)
-    return pa.Array.from_buffers(pa.large_string(), len(starts) - 1, [None, pa.py_buffer(starts), pa.py_buffer(data)])
 
 
 def label_array(labels: Sequence[Any]) -> pa.Array:
@@ -33,7 +26,7 @@ def label_array(labels: Sequence[Any]) -> pa.Array:
                 return typed
         except (pa.ArrowException, OverflowError):  # such as an integer of more than 64 bits
             pass
-    return text_array(distinct_texts(labels))
+    return strings(distinct_texts(labels), large=True)
 
 
 def cell_array(values: Sequence[Any]) -> pa.Array:
