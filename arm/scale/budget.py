@@ -13,6 +13,7 @@ from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
 
 _LEAST = 1_000
+_LARGEST_PART = 75 * 10**9  # more would have room for more items than the compiled miner can number in 32 bits
 _UNKNOWN_MACHINE = 4 * 2**30
 
 
@@ -37,7 +38,7 @@ class Budget(NamedTuple):
     def parts(self, baskets: int, items: int) -> int:
         """Return the number of parts that this many baskets, with this many items in all, must be cut into."""
         needed = (8 * baskets + 4 * items) * (10 if engine.available() else 30)
-        return 1 + needed // max(self.total, 1_000_000)
+        return 1 + needed // min(max(self.total, 1_000_000), _LARGEST_PART)
 
     @property
     def candidates(self) -> int:

@@ -61,7 +61,7 @@ def _of_rows(frame: Any, budget: Budget, reading: dict[str, Any]) -> tuple[OnClu
         frame, described = _renamed(frame, schema), f"{described} (the commonest for each {schema.code})"
     described += f"; left out any row without a basket{''.join(f', or a return by {name}' for name in returns)}"
     rows = _gathered(frame, schema.basket, [*schema.item, *returns])
-    schema = schema._replace(code=None, constant=(), fill_down=False)
+    schema = schema._replace(code=None, constant=(), carried=())
     return OnCluster(rows, partial(_read_rows, budget.reading, schema), budget), schema, described
 
 

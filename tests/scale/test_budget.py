@@ -80,6 +80,10 @@ def test_a_system_without_proc_is_asked_through_psutil(tmp_path, monkeypatch):
     assert available(str(tmp_path)) == 123
 
 
+def test_no_budget_makes_a_part_too_large_for_the_compiled_miner():
+    assert checked_memory("1TB").parts(baskets=10**8, items=2**31) > 1
+
+
 def test_what_is_read_decides_whether_a_file_fits_and_not_its_size(tmp_path):
     def stages(path):
         seen = set()
