@@ -117,8 +117,9 @@ class Job:
     def write(self, result: Result, measures: Sequence[str] = ()) -> None:
         """Write every row to the file or the pipe, unless a table is wanted."""
         if self.format != flags.TABLE:
-            (listing := result.listing(measures)).write(self.path, self.format, self.progress)
-            self.confirm(counted(len(listing), result.kind[:-1]) if result.kind.endswith("s") else f"the {result.kind}")
+            listing = result.listing(measures)
+            listing.write(self.path, self.format, self.progress)
+            self.confirm("the backtest" if result.kind == "backtest" else counted(len(listing), result.kind[:-1]))
 
     def confirm(self, what: str) -> None:
         """Say what was written, where it went to a file."""

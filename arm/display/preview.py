@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any
-from unicodedata import combining, east_asian_width
 
 from arm.data.baskets import Origin
 from arm.display.names import shown, visible
@@ -72,7 +71,11 @@ def aligned(columns: Sequence[Column]) -> list[str]:
 
 def _width(text: str) -> int:
     """Return the places that a text takes in a terminal."""
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text if not combining(c))
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(1 + (east_asian_width(c) in "WF") for c in text if not combining(c))
 
 
 class Previewed:
