@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from arm.runtime import compiling, engine
-from arm.runtime.threads import cores
+from arm.runtime.threads import cores, pooled
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def rehearsing() -> Iterator[None]:
     """Start that process at the block's first compilation, if there is a core to spare, and end it with the block."""
 
     def start() -> None:
-        if cores() > 1:
+        if (pooled.get() or cores()) > 1:
             from subprocess import DEVNULL
 
             from arm.runtime import children

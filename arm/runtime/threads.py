@@ -20,6 +20,8 @@ WORTH_A_THREAD = 50_000
 
 _MOST_AHEAD = 4  # these already spell a file faster than a disk takes the bytes
 _allowed: ContextVar[int | None] = ContextVar("workers", default=None)
+pooled = ContextVar("pooled", default=0)
+"""In a thread of a pool, the size of that pool."""
 
 
 def cores() -> int:
@@ -44,7 +46,11 @@ def pool(workers: int) -> "ThreadPoolExecutor":
     """Return the process's pool of this many threads. Its tasks get one core each, so none waits for another."""
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(workers, "arm", _allowed.set, (1,))
+    def enter() -> None:
+        _allowed.set(1)
+        pooled.set(workers)
+
+    return ThreadPoolExecutor(workers, "arm", enter)
 
 
 if hasattr(os, "register_at_fork"):

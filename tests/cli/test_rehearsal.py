@@ -6,7 +6,7 @@ import pytest
 
 from arm.cli.rehearsal import rehearsing
 from arm.runtime import compiling
-from arm.runtime.threads import at_most
+from arm.runtime.threads import at_most, pool
 
 
 @pytest.fixture
@@ -40,7 +40,14 @@ def test_it_ends_with_the_command(processes):
     assert processes[0].returncode not in (None, 0)
 
 
+def test_it_starts_when_a_thread_of_the_job_compiles(processes):
+    with rehearsing(), at_most(2):
+        pool(2).submit(compile_twice).result()
+    assert len(processes) == 1
+
+
 def test_none_starts_for_one_worker(processes):
     with rehearsing(), at_most(1):
         compile_twice()
+        pool(1).submit(compile_twice).result()
     assert not processes
