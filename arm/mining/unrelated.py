@@ -41,13 +41,8 @@ class _Sifting(Miner):
     answers = frozenset({"max_length"})
 
     def __init__(self, miner: Miner, kin: Kin, containing: frozenset[int] | None = None) -> None:
-        self.name, self.summary, self.miner, self.kin, self.containing = (
-            miner.name,
-            miner.summary,
-            miner,
-            kin,
-            containing,
-        )
+        self.name, self.summary = miner.name, miner.summary  # so that a failure is blamed on that miner
+        self.miner, self.kin, self.containing = miner, kin, containing
 
     def mine(self, baskets: Any, query: Query, run: Run) -> ItemsetTable:
         found = find_itemsets(self.miner, baskets, query._replace(containing=self.containing), run)

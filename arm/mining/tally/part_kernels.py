@@ -27,6 +27,7 @@ class _Index(NamedTuple):
     order: Array  # word `w` holds the baskets `order[firsts[w]:firsts[w + 1]]`, all of the stratum `strata[w]`
     firsts: Array
     strata: Array
+    is_full: Array  # whether an item is common
     starts: Array  # an item's row is `words[starts[item]:stops[item]]`, with the `bits` beside them
     stops: Array
     words: Array
@@ -43,21 +44,16 @@ class _Task(NamedTuple):
     bits: Array
 
 
-@step
-def _is_full(index: _Index, item: int) -> bool:
-    return bool(index.starts[item + 1] - index.starts[item] == len(index.strata))
-
-
 @lean_kernel
-def _fill(index: _Index) -> None:
+def _fill(index: _Index, latest: Array) -> None:
+    """Set each entry's bit. `latest` is the last word that each item was in."""
     for word in range(len(index.strata)):
         for bit, basket in enumerate(index.order[index.firsts[word] : index.firsts[word + 1]]):
             for entry in range(index.offsets[basket], index.offsets[basket + 1]):
                 item = numba.uintp(index.items[numba.uintp(entry)])
-                start, stop = index.starts[item], index.stops[item]
-                is_new = (stop == start) | (index.words[stop - 1] != word)
-                at = numba.uintp(start + word if _is_full(index, item) else stop - 1 + is_new)
-                index.words[at], index.stops[item] = word, at + 1
+                index.stops[item] += word - latest[item] if index.is_full[item] else word != latest[item]
+                at = numba.uintp(index.stops[item] - 1)
+                index.words[at] = latest[item] = word
                 index.bits[at] |= 1 << bit
 
 
@@ -65,7 +61,7 @@ def _fill(index: _Index) -> None:
 def _place(index: _Index, item: int, word: int) -> Any:
     """Return the place of a word in an item's row, or that of another word if the row lacks it."""
     at, left = index.starts[item], index.stops[item] - index.starts[item]
-    if _is_full(index, item):
+    if index.is_full[item]:
         return numba.uintp(at + word)
     while left > 1:
         at += (left >> 1) * (index.words[numba.uintp(at + (left >> 1))] <= word)
@@ -192,11 +188,12 @@ class CompiledPart:
         order = strata.astype(np.min_scalar_type(len(totals))).argsort(kind="stable").astype(np.int32)
         firsts = np.flatnonzero((np.arange(len(rows)) - offsets_of(totals)[:-1].repeat(totals)) % 64 == 0)
         self._counts, self._strata = item_counts(rows.arrays()[1], items), len(totals)
-        starts = offsets_of(np.where(2 * self._counts < len(firsts), self._counts, len(firsts)))
+        is_full = 2 * self._counts >= len(firsts)
+        starts = offsets_of(np.where(is_full, len(firsts), self._counts))
         words = order, np.append(firsts, len(rows)), strata[order[firsts]].astype(np.int32)
         empty_rows = starts, starts.copy(), np.zeros(starts[-1] + 1, np.int32), np.zeros(starts[-1] + 1, np.int64)
-        self._index = _Index(*rows.arrays(), *words, *empty_rows)
-        _fill(self._index)
+        self._index = _Index(*rows.arrays(), *words, is_full, *empty_rows)
+        _fill(self._index, np.full(items, -1))
 
     def by_stratum(self, itemsets: Rows) -> list[Any]:
         def tally(task: _Task, rows: slice, most: Array) -> Any:

@@ -29,7 +29,8 @@ class Tallies:
     """Baskets, ready to be tallied. A stratum is the baskets of one size, and of one group if there are groups.
 
     With `groups_as_items`, a stratum is one size, and each basket holds its group as one more item. The groups then
-    take the ids that follow those of the labels. `groups` has the name of each and its number of baskets.
+    take the ids that follow those of the labels. `groups` has the name of each and its number of baskets, and each
+    stratum has its place in `sizes` and `totals`. `attributes` and `listed` are as in `Baskets`, the latter by label.
 
     >>> tallies = Tallies(Baskets(Rows.of([(0, 1), (1,), (0, 1)]), "ab"))
     >>> tallies.sizes.tolist(), tallies.totals.tolist(), tallies.by_stratum(Rows.of([(1,)])).counts.tolist()
@@ -40,11 +41,12 @@ class Tallies:
         self.baskets, self.labels, self.has_amounts = baskets, baskets.labels, False
         self.listed: dict[Label, Listed | None] = {}
         kinds, members, attributes = Counter[Kind](), Counter[Label](), dict[Label, Label | None]()
-        for survey in [_survey(baskets)] if isinstance(baskets, Baskets) else baskets.each(_survey):
-            kinds.update(survey[0])
-            attributes |= survey[1]
-            self.listed |= survey[2]
-            self.has_amounts |= survey[3]
+        surveys = [_survey(baskets)] if isinstance(baskets, Baskets) else baskets.each(_survey)
+        for own_kinds, own_attributes, own_listed, has_amounts in surveys:
+            kinds.update(own_kinds)
+            attributes |= own_attributes
+            self.listed |= own_listed
+            self.has_amounts |= has_amounts
         for (group, _), total in kinds.items():
             members[group] += total
         self.attributes = list(map(attributes.get, self.labels)) if attributes else None
