@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from arm.data.buffers import to_arrow
-from arm.reading.formats.text_blocks import count
+from arm.reading.formats.text_blocks import STEP, count
 from arm.reading.sheet import SPACES, WHOLE_LINES, Plan, Row
 
 
@@ -24,12 +24,10 @@ def of_delimited(block: bytes, sep: str, plan: Plan, places: Sequence[int], rows
     if sep == WHOLE_LINES or (plan.tail is not None and not quoted):
         return _split(data, sep)
     # Arrow sees no opening quote after a space, where `csv` does.
-    spaced = quoted and (data[np.flatnonzero(data == ord('"')) - 1] == ord(" ")).any()
+    spaced = quoted and any(_has_spaced_quote(data[start : start + STEP + 1]) for start in range(0, len(data), STEP))
     names = list(map(str, range(len(plan.columns))))
     wanted = names if spaced else list(map(str, places))
     types = dict.fromkeys(wanted, pa.string())
-    # A last row of our own shows whether a quote is still open at the end of the block.
-    block = block + (sep * (len(names) - 1) + "\n").encode() if quoted else block
     try:
         table = csv.read_csv(
             pa.py_buffer(block),
@@ -43,7 +41,11 @@ def of_delimited(block: bytes, sep: str, plan: Plan, places: Sequence[int], rows
         return rows
     if spaced and any(pc.any(pc.match_substring_regex(cells, '^ +"')).as_py() for cells in table.columns):
         return rows
-    return table.select(list(map(str, places))).slice(0, len(table) - quoted)
+    return table.select(list(map(str, places)))
+
+
+def _has_spaced_quote(data: Any) -> bool:
+    return bool(((data[:-1] == ord(" ")) & (data[1:] == ord('"'))).any())
 
 
 def _split(data: Any, sep: str) -> Any:
@@ -51,13 +53,18 @@ def _split(data: Any, sep: str) -> Any:
 
     Each separator becomes a space at the end of its cell, so that no cell need be moved. Cells are trimmed later.
     """
-    ends = np.flatnonzero((data == ord(sep)) | (data == ord("\n")))
-    lasts = np.flatnonzero(data[ends] == ord("\n"))
-    text = data.copy()
-    text[ends] = ord(" ")
-    cells, rows = (np.append(-1, each).astype(np.int32) + 1 for each in (ends, lasts))
-    strings = pa.Array.from_buffers(pa.string(), len(ends), [None, pa.py_buffer(cells), pa.py_buffer(text)])
-    return pa.ListArray.from_arrays(to_arrow(rows), strings)
+    copy = pa.allocate_buffer(len(data))  # Arrow uses its memory again, where the system would clear new pages
+    text, cells, rows = np.frombuffer(copy, np.uint8), [np.zeros(1, np.int32)], [np.ones(1, bool)]
+    for start in range(0, len(data), STEP):
+        part = text[start : start + STEP]
+        part[:] = data[start : start + STEP]
+        ends = np.flatnonzero((part == ord(sep)) | (part == ord("\n")))
+        rows.append(part[ends] == ord("\n"))
+        cells.append(ends.astype(np.int32) + (start + 1))
+        part[ends] = ord(" ")
+    offsets = np.concatenate(cells)
+    strings = pa.Array.from_buffers(pa.string(), len(offsets) - 1, [None, pa.py_buffer(offsets), copy])
+    return pa.ListArray.from_arrays(to_arrow(np.flatnonzero(np.concatenate(rows)).astype(np.int32)), strings)
 
 
 def type_of(cells: Iterable[Any]) -> Any:

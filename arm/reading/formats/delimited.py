@@ -46,7 +46,8 @@ def delimited(name: str, head: bytes, others: Iterator[bytes], given: Schema) ->
                 problem = f"{name} has no separator in its first rows, and later ones leave doubt. Give "
                 raise ReadError(problem, Option("sep"), ".")
             rows = _rows(name, block, sep, line)
-            yield partial(arrow_text().of_delimited, block, sep, plan, places, rows) if by_columns(len(block)) else rows
+            for_arrow = by_columns(len(block)) and not _ends_in_a_cell(block[block.rfind(b"\n", 0, -1) + 1 :], sep)
+            yield partial(arrow_text().of_delimited, block, sep, plan, places, rows) if for_arrow else rows
             line = line + block.count(b"\n") if 0 < line < _COUNTED_LINES else 0
 
     return Sheet(name, "text", sample, blocks, sep=sep)
@@ -66,11 +67,16 @@ def _uncommented(comment: bytes, block: bytes) -> bytes:
     return re.sub(comment, b"", block) if b"#" in block or b"%" in block or b"@" in block else block
 
 
+def _ends_in_a_cell(lines: bytes, sep: str) -> bool:
+    """Tell whether a quoted cell is still open at the end of some lines."""
+    cell = rb'"(?<![^%s\n ]")(?:[^"]++|"")*+("?)' % re.escape(sep.encode())
+    return b"" in re.findall(cell, lines)[-1:]
+
+
 def _whole_rows(blocks: Iterator[bytes], sep: str) -> Iterator[bytes]:
     """Join to the next any block that ends inside a quoted cell."""
-    cell = rb'"(?<![^%s\n ]")(?:[^"]++|"")*+("?)' % re.escape(sep.encode())
     for block in blocks:
-        while b'"' in block and count(block, b'"') % 2 and b"" in re.findall(cell, block)[-1:]:
+        while b'"' in block and count(block, b'"') % 2 and _ends_in_a_cell(block, sep):
             if len(block) > LONGEST_LINE or not (more := next(blocks, b"")):
                 break
             block += more

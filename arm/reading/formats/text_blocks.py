@@ -11,6 +11,8 @@ from arm.runtime import engine
 from arm.runtime.errors import ReadError
 
 LONGEST_LINE = 1 << 24
+STEP = 1 << 19
+"""The bytes that NumPy looks at in one go, which stay in the cache."""
 
 _HEAD_SIZE = 1 << 16
 _LARGEST_HEAD = 1 << 19
@@ -47,7 +49,8 @@ def count(block: bytes, byte: bytes) -> int:
         return block.count(byte)
     import numpy as np
 
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(byte)))
+    data = np.frombuffer(block, np.uint8)
+    return sum(np.count_nonzero(data[start : start + STEP] == ord(byte)) for start in range(0, len(data), STEP))
 
 
 def _whole_lines(name: str, file: IO[Any], sizes: Iterator[int], room: Room) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from arm.runtime.errors import ReadError
 from arm.runtime.threads import cores
 
 _SAMPLE_CELLS = 50_000
-_BYTES_PER_CELL = 4
+_BYTES_PER_CELL = 10
 
 
 def headings(frame: Any) -> list[Any]:

@@ -17,6 +17,8 @@ from arm.data.encoding import numbered
 from arm.reading.load.columnar import keys, lists_of, taken, without
 from arm.reading.load.tables import AMOUNTS, KEY, length, marks
 from arm.reading.sheet import ITEMS, Table
+from arm.runtime.errors import ReadError
+from arm.runtime.messages import Option
 from arm.runtime.threads import cores, in_threads
 from arm.tables import Rows
 from arm.tables.ragged import offsets_of
@@ -43,10 +45,11 @@ def joined(pieces: list[Table]) -> Table:
             _array(name, piece.pop(name)) if name in piece else same(0, each)
             for piece, each in zip(pieces, rows, strict=True)
         ]
-        if name == KEY:
-            parts = _of_one_type(parts)
-        join = pa.concat_arrays if name in (KEY, ITEMS, AMOUNTS) else np.concatenate
+        join = _joined_keys if name == KEY else _joined_lists if name in (ITEMS, AMOUNTS) else np.concatenate
         whole[name] = parts[0] if len(parts) == 1 else join(parts)
+    if len(rows) > 1:
+        del parts
+        pa.default_memory_pool().release_unused()
     pieces.clear()
     return whole
 
@@ -60,11 +63,20 @@ def _array(name: Any, column: Any) -> Any:
     return keys([strings(column)]) if name == KEY else np.array(column, np.int32)
 
 
-def _of_one_type(parts: list[Any]) -> list[Any]:
+def _joined_lists(parts: list[Any]) -> Any:
+    offsets, values = zip(*map(_flat, parts), strict=True)
+    starts = offsets_of(list(map(len, values)))
+    if starts[-1] >= 1 << 31:
+        raise ReadError("The input has over two billion items, too many to hold at once. Give ", Option("memory"), ".")
+    shifted = [each[1:] + start for each, start in zip(offsets, starts.tolist(), strict=False)]
+    return lists_of(np.concatenate([offsets[0][:1], *shifted]), np.concatenate(values))
+
+
+def _joined_keys(parts: list[Any]) -> Any:
     kinds = {part.type for part in parts if len(part)}
     text = pa.string() if sum(part.nbytes for part in parts) < 1 << 30 else pa.large_string()  # which passes 2 GB
     kind = text if not all(map(pa.types.is_integer, kinds)) else kinds.pop() if len(kinds) == 1 else pa.int64()
-    return [part.cast(kind) for part in parts]
+    return pa.concat_arrays([part.cast(kind) for part in parts])
 
 
 def same(number: int, rows: int) -> Any:
@@ -153,16 +165,25 @@ def merged(piece: Table) -> tuple[Table, dict[Any, list[str]]]:
     if (baskets[1:] >= baskets[:-1]).all():
         offsets = offsets[np.flatnonzero(np.diff(baskets, prepend=-1, append=-1))] if len(baskets) else offsets
     else:  # sorting both halves of one integer is several times as fast as sorting indices
-        sizes = np.diff(offsets)
-        pairs = (baskets if (sizes == 1).all() else baskets.repeat(sizes)).astype(np.int64)
-        del baskets, offsets, sizes
-        pairs <<= 32
-        pairs |= codes if amounts is None else np.arange(len(codes))
+        pairs = _paired(baskets, offsets, codes if amounts is None else np.arange(len(codes)))
+        del baskets, offsets
         pairs.sort()
         offsets, low = pairs.searchsorted(np.arange(len(distinct) + 1) << 32), pairs.astype(np.int32)
         codes, amounts = (low, None) if amounts is None else (codes[low], amounts[low])
     lists = {ITEMS: codes} if amounts is None else {ITEMS: codes, AMOUNTS: amounts}
     return whole | {name: lists_of(offsets, values) for name, values in lists.items()}, mixed
+
+
+def _paired(baskets: Any, offsets: Any, entries: Any) -> Any:
+    """Put the number of its row's basket into the upper half of each entry."""
+    pairs = np.empty(len(entries), np.int64)
+
+    def fill(rows: slice) -> None:
+        lines, sizes = slice(offsets[rows.start], offsets[rows.stop]), np.diff(offsets[rows.start : rows.stop + 1])
+        pairs[lines] = (baskets[rows].astype(np.int64) << 32).repeat(sizes) | entries[lines]
+
+    in_threads(fill, _steps(len(baskets)), cores())
+    return pairs
 
 
 def itemless(piece: Table, labels: Sequence[Label | None]) -> Any:
@@ -172,31 +193,35 @@ def itemless(piece: Table, labels: Sequence[Label | None]) -> Any:
 
 
 def baskets_of(piece: Table, labels: Sequence[Label | None]) -> Baskets:
-    """It also adds up the amounts of an item's lines. There is no kernel to load or to compile."""
+    """It also adds up the amounts of an item's lines. It writes over the piece, and needs no kernel."""
     (offsets, codes), (kept, ids) = _flat(piece[ITEMS]), numbered(labels, range(len(labels)))
+    codes, sizes = np.require(codes, requirements="W"), np.diff(offsets)
+    amounts = _flat(piece[AMOUNTS])[1].copy() if AMOUNTS in piece else None
     # A row's number and an item's id are sorted as one integer. All bits of the id are set where there is no item.
     bits = len(kept).bit_length()
     kind: Any = np.uint32 if bits < 21 else np.uint64
     mask = kind((1 << bits) - 1)
     table = np.array(ids, np.int64).astype(kind) & mask
 
-    def tidied(span: tuple[int, int]) -> tuple[Any, Any, Any]:
-        sizes, lines = np.diff(offsets[span[0] : span[1] + 1]), slice(offsets[span[0]], offsets[span[1]])
-        both = (np.arange(len(sizes), dtype=kind) << kind(bits)).repeat(sizes) | table.take(codes[lines])
-        amounts = _flat(piece[AMOUNTS])[1][lines][both.argsort(kind="stable")] if AMOUNTS in piece else None
+    def tidy(span: tuple[int, int]) -> slice:
+        """Sort some rows and remove their repeats. Return where the entries that are left now lie."""
+        rows, lines = slice(*span), slice(offsets[span[0]], offsets[span[1]])
+        both = (np.arange(span[1] - span[0], dtype=kind) << kind(bits)).repeat(sizes[rows]) | table.take(codes[lines])
+        money = None if amounts is None else amounts[lines][both.argsort(kind="stable")]
         both.sort()
-        items = both & mask
-        named = items != mask
-        new = named.copy()
-        new[1:] &= both[1:] != both[:-1]
-        if amounts is not None:
-            amounts = np.bincount(new.cumsum()[named] - 1, amounts[named]).astype(np.float64)
-        if not new.all():
-            items, sizes = items[new], sizes - np.bincount((both[~new] >> kind(bits)).astype(int), minlength=len(sizes))
-        return items.astype(np.int32), sizes, amounts
+        named = both & mask != mask
+        new = named & np.append(True, both[1:] != both[:-1])
+        left = slice(lines.start, lines.start + np.count_nonzero(new))
+        codes[left] = both[new] & mask
+        np.subtract.at(sizes[rows], both[~new] >> kind(bits), np.int32(1))
+        if amounts is not None and money is not None:
+            amounts[left] = np.bincount(new.cumsum()[named] - 1, money[named])
+        return left
 
-    rows = len(offsets) - 1
-    cuts = {0, rows, *range(0, rows, 1 << max(12, 32 - bits)), *offsets.searchsorted(range(0, len(codes), _STEP))}
-    parts = in_threads(tidied, list(pairwise(sorted(cuts))) or [(0, 0)], cores())
-    items, sizes, amounts = (None if each[0] is None else np.concatenate(each) for each in zip(*parts, strict=True))
-    return Baskets(Rows(offsets_of(sizes), items), kept, amounts=amounts)
+    cuts = {len(sizes), *range(0, len(sizes), 1 << max(12, 32 - bits)), *offsets.searchsorted(range(0, len(codes), _STEP))}
+    end = 0
+    for left in in_threads(tidy, list(pairwise(sorted(cuts))), cores()):
+        start, end = end, end + left.stop - left.start
+        for column in (codes,) if amounts is None else (codes, amounts):
+            column[start:end] = column[left]
+    return Baskets(Rows(offsets_of(sizes), codes[:end]), kept, amounts=None if amounts is None else amounts[:end])

@@ -82,7 +82,7 @@ class Calculator:
             groups = groups.cast(pa.float64()) if pa.types.is_decimal(groups.type) else groups
             if not is_flat(groups.type):
                 raise OptionError(Option("group"), f" must give text, a number or a date, not {groups.type}.")
-            found[GROUP] = columnar.mapped(groups, self._group)
+            found[GROUP] = columnar.mapped(groups, Memo(self._group))
         if self.plan.repeat is not None:
             counts = self._numbers(table, self.plan.repeat)
             for wrong in counts[(counts < 0) | (counts > _MOST_REPEATS) | (counts > np.floor(counts))][:1]:
@@ -133,8 +133,8 @@ class Calculator:
         label = cleaned(value)
         if isinstance(label, float) and label.is_integer():
             label = int(label)
-        return self.groups[None if label in NULLS and label not in ("NA", "None") else label]
+        return int(self.groups[None if label in NULLS and label not in ("NA", "None") else label])
 
 
 def _mapped(table: Table, place: int, function: Any, typecode: str) -> Any:
-    return np.asarray(cell_kit(table).mapped(table[place], Memo(function).__getitem__, typecode), typecode)
+    return np.asarray(cell_kit(table).mapped(table[place], Memo(function), typecode), typecode)

@@ -11,14 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm.data.buffers import strings, to_arrow, to_numpy
-from arm.reading.cells import NULL_PATTERN, TIME_OF_DAY, arrow_values, day, is_flat, key_text
+from arm.reading.cells import NULL_PATTERN, TIME_OF_DAY, arrow_values, is_flat, key_text
 from arm.reading.load import plain
-from arm.reading.load.plain import Coder
+from arm.reading.load.labels import Memo
 from arm.reading.load.tables import AMOUNTS, KEY, KEY_JOINER, length, marks
 from arm.reading.sheet import ITEMS, SPACES, Plan, Table
 from arm.tables.ragged import offsets_of
 
-_SIMPLE_LIST = r"""^\[(('[^'"\\,]*'(, ?'[^'"\\,]*')*)|("[^"\\,]*"(, ?"[^"\\,]*")*))?\]$"""
+_MOST_KNOWN = 200_000
+_QUOTED_NAME = r"""^( ?'[^'"\\]*'| ?"[^'"\\]*"|)$"""
 _NOT_JUST_SPLIT = rf"^[\s\pZ\pC]*([\[{{(]|(frozen)?set\(|({NULL_PATTERN})[\s\pZ\pC]*$)"
 
 
@@ -126,44 +127,51 @@ def without(table: Table, rows: Collection[int]) -> Table:
     return {name: each[kept] if hasattr(each, "dtype") else each.filter(chosen) for name, each in table.items()}
 
 
-def mapped(column: Any, function: Coder, typecode: str = "i") -> Any:
+def mapped(column: Any, answers: Memo, typecode: str = "i") -> Any:
+    """Python runs on one thread at a time. So earlier answers are kept as arrays, and it is asked only about the rest."""
     values, places = _parts(column)
-    # A dictionary from before may hold the values of rows that are gone, for which the function could raise.
-    present = np.full(len(values), not pa.types.is_dictionary(column.type))
-    if not present.all():
-        present[places] = True
-    answers = np.zeros(len(values), typecode)
-    answers[present] = np.fromiter(map(function, values.filter(to_arrow(present)).to_pylist()), typecode)
-    return _spread(answers, places)
+    known, given = answers.arrays.get(values.type, (values[:0], np.zeros(0, typecode)))
+    found, asked = np.zeros(len(values), typecode), np.ones(len(values), bool)
+    if worth := len(values) > max(200, len(known) // 8):  # Arrow hashes all that it knows each time
+        ranks = filled(pc.index_in(values, known), -1)
+        found, asked = np.append(given, found[:1])[ranks], ranks < 0
+    if asked.any() and pa.types.is_dictionary(column.type):  # some values may be of rows that have been left out
+        asked &= np.bincount(places, minlength=len(values)) > 0
+    new = values.filter(to_arrow(asked))
+    found[asked] = np.fromiter(map(answers.__getitem__, new.to_pylist()), typecode, len(new))
+    if worth and 0 < len(new) and len(known) < _MOST_KNOWN:
+        answers.arrays[values.type] = pa.concat_arrays([known, new]), np.append(given, found[asked])
+    return _spread(found, places)
 
 
-def paired(first: Any, second: Any, code: Coder) -> Any:
+def paired(first: Any, second: Any, code: Memo) -> Any:
     (firsts, a), (seconds, b) = _parts(first), _parts(second)
     pairs, places = _parts(to_arrow(a.astype(np.int64) * len(seconds) + b))
     a, b = map(to_arrow, np.divmod(to_numpy(pairs), max(1, len(seconds))))
     return _spread(np.array(plain.paired(firsts.take(a).to_pylist(), seconds.take(b).to_pylist(), code), "i"), places)
 
 
-def days(column: Any, code: Coder) -> Any:
+def days(column: Any, code: Memo) -> Any:
     moments, places = _parts(_in_runs(column))
     if pa.types.is_timestamp(moments.type):
         moments = moments.cast(pa.date32())
     elif pa.types.is_string(moments.type):  # which leaves few distinct values
         moments = pc.replace_substring_regex(moments, TIME_OF_DAY, "")
-    return _spread(mapped(moments, lambda value: code(day(value))), places)
+    return _spread(mapped(moments, code), places)
 
 
-def failing(column: Any, fails: Coder, hint: str = "") -> Any:
-    numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-    values, places = (column, None) if (hint or numeric) and not hasattr(column, "indices") else _parts(column)
+def failing(column: Any, fails: Memo, hint: str = "") -> Any:
+    values, places = _parts(column) if pa.types.is_dictionary(column.type) else (column, None)
     doubtful = np.ones(len(values), bool)
     if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
         doubtful = ~(floats(values) > 0)
-    elif hint and pa.types.is_string(values.type):  # keys are too many to ask about each
-        doubtful = ~filled(pc.ascii_is_decimal(values), False)
-        words = _trimmed(values.filter(to_arrow(doubtful)))
-        doubtful[doubtful] = to_numpy(pc.match_substring_regex(words, hint, ignore_case=True)) if len(words) else ()
-    doubtful[doubtful] = mapped(values.filter(to_arrow(doubtful)), fails, "?")
+    elif pa.types.is_string(values.type):
+        doubtful = filled(pc.or_(pc.invert(pc.ascii_is_decimal(values)), pc.starts_with(values, "0")), True)
+    cells = values if doubtful.all() else values.filter(to_arrow(doubtful))
+    if hint and len(cells) > 20 and pa.types.is_string(cells.type):  # keys are too many to ask about each
+        doubtful[doubtful] = likely = to_numpy(pc.match_substring_regex(_trimmed(cells), hint, ignore_case=True))
+        cells = cells.filter(to_arrow(likely))
+    doubtful[doubtful] = mapped(cells, fails, "b")
     return np.flatnonzero(doubtful if places is None or not doubtful.any() else _spread(doubtful.view("b"), places))
 
 
@@ -207,21 +215,23 @@ def zipped(columns: Sequence[Any], rows: int) -> Any:
     return _without_blanks(np.arange(rows + 1) * len(columns), np.array(columns, np.int32).T.ravel())
 
 
-def coded(lists: Any, code: Coder) -> Any:
+def coded(lists: Any, code: Memo) -> Any:
     return _without_blanks(offsets_of(filled(pc.list_value_length(lists), 0)), mapped(_whole(lists.flatten()), code))
 
 
-def split(column: Any, mark: str, members: Coder, code: Coder) -> Any:
+def split(column: Any, mark: str, members: Any, code: Memo) -> Any:
     cells = _decoded(column)
     if _is_list(cells.type):
         return coded(cells, code)
-    if pa.types.is_string(cells.type) and not pc.match_substring_regex(cells, _NOT_JUST_SPLIT).true_count:
-        return coded(pc.utf8_split_whitespace(cells) if mark == SPACES else pc.split_pattern(cells, mark), code)
-    if pa.types.is_string(cells.type) and not pc.match_substring_regex(cells, _SIMPLE_LIST).false_count:
-        lists = pc.split_pattern(pc.ascii_trim(cells, "[]"), ",")
-        values, places = _parts(lists.values)
-        names = pa.DictionaryArray.from_arrays(to_arrow(places), pc.ascii_trim(values, " '\""), safe=False)
-        return coded(pa.ListArray.from_arrays(lists.offsets, names), code)
+    if pa.types.is_string(cells.type):
+        if not pc.and_(pc.starts_with(cells, "["), pc.ends_with(cells, "]")).false_count:
+            lists = pc.split_pattern(pc.binary_slice(cells.view(pa.binary()), 1, -1).view(pa.string()), ",")
+            values, places = _parts(lists.values)
+            if not pc.match_substring_regex(values, _QUOTED_NAME).false_count:
+                names = pa.DictionaryArray.from_arrays(to_arrow(places), pc.ascii_trim(values, " '\""), safe=False)
+                return coded(pa.ListArray.from_arrays(lists.offsets, names), code)
+        elif not pc.match_substring_regex(cells, _NOT_JUST_SPLIT).true_count:
+            return coded(pc.utf8_split_whitespace(cells) if mark == SPACES else pc.split_pattern(cells, mark), code)
     return plain.split(cells.to_pylist(), mark, members, code)
 
 

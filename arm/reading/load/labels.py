@@ -35,10 +35,12 @@ def _all_cleaned(values: Sequence[Any]) -> Sequence[Label | None]:
 
 
 class Memo(dict[Any, Any]):
-    """Calls a function once for each distinct value, as long as those are not too many to keep."""
+    """Looks up what a function gives for a value. It is called once for each, as long as they are not too many."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self.function = function
+        self.arrays: dict[Any, tuple[Any, Any]] = {}
+        """Some of the same values and answers, by their type, as the columnar kit keeps them."""
 
     def __missing__(self, value: Any) -> Any:
         if len(self) > 50_000:
@@ -47,11 +49,12 @@ class Memo(dict[Any, Any]):
         return result
 
 
-class Numbering(dict[Any, int]):
+class Numbering(Memo):
     """Gives each distinct value the next code, on any thread. `seen[code]` is the value, and a blank has the code 0."""
 
     def __init__(self) -> None:
-        super().__init__({None: 0, "": 0})
+        self.update({None: 0, "": 0})
+        self.arrays = {}
         self.seen: list[Any] = [""]
         self._lock = allocate_lock()
 
@@ -61,7 +64,7 @@ class Numbering(dict[Any, int]):
         with self._lock:
             if (code := self.setdefault(value, len(self.seen))) == len(self.seen):
                 self.seen.append(value)
-        return code
+        return int(code)
 
 
 class Book(Numbering):
@@ -84,7 +87,7 @@ class Book(Numbering):
     def of_column(self, column: Label, value: Label) -> int:
         """Return the code of an item that belongs to a table's column."""
         self.attributes[cleaned(value)] = column
-        return self[value]
+        return int(self[value])
 
     def rename(self, counts: Mapping[int, int]) -> int:
         """Put in place of each pair the commonest name of its code. Return how many codes have several names."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from arm.reading.cells import TRIMS, negative, not_an_item, present, returned, text
+from arm.reading.cells import TRIMS, day, negative, not_an_item, present, returned, text
 from arm.reading.columns import Columns
 from arm.reading.listed import members
 from arm.reading.load.labels import Book, Memo, Numbering
@@ -34,12 +34,13 @@ class Loader:
         self.names, self.strays = Columns(sheet.name, plan.columns), Strays(sheet, plan)
         self.apart = sorted({*used(plan._replace(tail=None)), *self.strays.places})
         """The columns that are needed by themselves, and not just as a part of the tail."""
-        self.code = (Memo(self._listed_code) if plan.padding or plan.trim or plan.ticks else book).__getitem__
+        self.code = Memo(self._listed_code) if plan.padding or plan.trim or plan.ticks else book
         tail = () if plan.tail is None else range(plan.tail, len(plan.columns))
         self.ticks, binned = set(plan.ticks), dict(plan.edges)
         self.coders = {place: self._coder(place) for place in (*plan.item, *tail) if place not in binned}
         tests = ((plan.quantity, returned), (plan.refund, negative)) if plan.layout == "long" else ()
-        self.returns = [(place, Memo(test).__getitem__) for place, test in tests if type(place) is int]
+        self.returns = [(place, Memo(test)) for place, test in tests if type(place) is int]
+        self.day_code = Memo(_day_code)
         self.first_row: dict[int, Any] = {}
         self.calculator = None
         if not only_items(plan):
@@ -82,7 +83,7 @@ class Loader:
         piece |= {ITEMS: self._items(table)} | (calculator.columns(table, left_out) if calculator else {})
         key = [table[place] for place in plan.basket]
         if plan.layout == "long":
-            piece |= {(CONSTANT, self.names.name(c)): cells.days(table[c], _checksum) for c in plan.constant}
+            piece |= {(CONSTANT, self.names.name(c)): cells.days(table[c], self.day_code) for c in plan.constant}
             piece = cells.purchases(piece, key)
         elif key:
             piece[KEY] = cells.keys(key)
@@ -103,7 +104,7 @@ class Loader:
             )
         if plan.code is None:
             return cells.mapped(table[plan.item[0]], self.code)
-        return cells.paired(table[plan.code], table[plan.item[0]], self.book.__getitem__)
+        return cells.paired(table[plan.code], table[plan.item[0]], self.book)
 
     def _carried(self, table: Table) -> Table:
         """Fill the blanks of the carried columns from the first row of their basket."""
@@ -116,20 +117,20 @@ class Loader:
                     table[place][row] = self.first_row[place]
         return table
 
-    def _coder(self, place: int) -> Any:
+    def _coder(self, place: int) -> Memo:
         """Return what gives the code of a cell in one column of items."""
         if self.plan.layout not in ("one-hot", "table"):
             return self.code
         heading = self.sheet.names[place] if self.sheet.names else ""  # a DataFrame's may be a number, which stays one
         column = self.plan.columns[place] or self.names.name(place) if isinstance(heading, str) else heading
-        return Memo(partial(self._tick_code if place in self.ticks else self._value_code, column)).__getitem__
+        return Memo(partial(self._tick_code if place in self.ticks else self._value_code, column))
 
     def _listed_code(self, value: Any) -> int:
         if self.plan.ticks:
-            return int(self.coders[value](True)) if value in self.ticks else 0
+            return int(self.coders[value][True]) if value in self.ticks else 0
         if self.plan.trim and isinstance(value, str):
             value = TRIMS[self.plan.trim](value)
-        return 0 if self.plan.padding and text(value) == self.plan.padding else self.book[value]
+        return 0 if self.plan.padding and text(value) == self.plan.padding else int(self.book[value])
 
     def _value_code(self, column: Any, value: Any) -> int:
         return 0 if text(value) in ("", "?") else self.book.of_column(column, f"{column}={text(value)}")
@@ -153,7 +154,7 @@ class Loader:
             raise ReadError(problem) from None
 
 
-def _checksum(day: str) -> int:
+def _day_code(value: Any) -> int:
     from zlib import crc32
 
-    return crc32(day.encode(errors="replace")) >> 1
+    return crc32(day(value).encode(errors="replace")) >> 1

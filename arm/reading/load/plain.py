@@ -8,7 +8,7 @@ from typing import Any
 
 from arm.data.baskets import Baskets, Label
 from arm.data.encoding import from_codes
-from arm.reading.cells import day, key_text, text
+from arm.reading.cells import key_text, text
 from arm.reading.headings import is_aside
 from arm.reading.load.labels import Memo
 from arm.reading.load.tables import AMOUNTS, KEY, KEY_JOINER, length, marks
@@ -17,7 +17,6 @@ from arm.runtime.errors import ReadError
 from arm.runtime.messages import Option
 
 Column = list[Any]
-Coder = Callable[[Any], Any]
 
 
 def table(source: str, rows: list[Row], plan: Plan, places: Sequence[int]) -> Table:
@@ -52,24 +51,24 @@ def without(table: Table, rows: Collection[int]) -> Table:
     return taken(table, sorted(set(range(length(table))).difference(rows))) if len(rows) else table
 
 
-def mapped(column: Column, function: Coder, typecode: str = "i") -> Column:
-    """Apply a function to each cell. It gives numbers, of a type as the module `array` spells it."""
-    return list(map(function, column))
+def mapped(column: Column, answers: Memo, typecode: str = "i") -> Column:
+    """Look up each cell. The answers are numbers, of a type as the module `array` spells it."""
+    return list(map(answers.__getitem__, column))
 
 
-def paired(first: Column, second: Column, code: Coder) -> Column:
+def paired(first: Column, second: Column, code: Memo) -> Column:
     """Return the code of each row's pair of cells."""
-    return list(map(code, zip(first, second, strict=True)))
+    return list(map(code.__getitem__, zip(first, second, strict=True)))
 
 
-def days(column: Column, code: Coder) -> Column:
-    """Return the code of each cell, as text without a time of day."""
-    return mapped(column, Memo(lambda value: code(day(value))).__getitem__)
+def days(column: Column, code: Memo) -> Column:
+    """Look up each cell, given that its time of day does not count."""
+    return mapped(column, code)
 
 
-def failing(column: Column, fails: Coder, hint: str = "") -> list[int]:
+def failing(column: Column, fails: Memo, hint: str = "") -> list[int]:
     """Return the numbers of the rows whose cells fail a test. No number above 0 does, nor text without the `hint`."""
-    return list(compress(count(), map(fails, column)))
+    return list(compress(count(), mapped(column, fails)))
 
 
 def keys(columns: Sequence[Column]) -> Column:
@@ -82,12 +81,12 @@ def zipped(columns: Sequence[Column], rows: int) -> Column:
     return [tuple(filter(None, row)) for row in zip(*columns, strict=True)] or [()] * rows
 
 
-def coded(lists: Iterable[Iterable[Any]], code: Coder) -> Column:
+def coded(lists: Iterable[Iterable[Any]], code: Memo) -> Column:
     """List the codes of the cells that each row lists."""
-    return [tuple(filter(None, map(code, cells))) for cells in lists]
+    return [tuple(filter(None, map(code.__getitem__, cells))) for cells in lists]
 
 
-def split(column: Column, mark: str, members: Coder, code: Coder) -> Column:
+def split(column: Column, mark: str, members: Callable[[Any], Iterable[Any]], code: Memo) -> Column:
     """List the codes of each cell's `members`, which are most often its parts between the marks."""
     return coded(map(members, column), code)
 
@@ -158,7 +157,7 @@ def merged(piece: Table) -> tuple[Table, dict[Any, list[str]]]:
 
 def itemless(piece: Table, labels: Sequence[Label | None]) -> list[int]:
     """Return the numbers of the rows in which no code has a label."""
-    return failing(piece[ITEMS], lambda codes: all(labels[code] is None for code in codes))
+    return [row for row, codes in enumerate(piece[ITEMS]) if all(labels[code] is None for code in codes)]
 
 
 def baskets_of(piece: Table, labels: Sequence[Label | None]) -> Baskets:

@@ -22,7 +22,7 @@ class Strays:
         self.source, self.plan = sheet.name, plan
         grid = sheet.names is None and sheet.layout is None  # elsewhere, only a key can be amiss
         telling = plan.basket if plan.merged else [min(used(plan), default=0)] * grid
-        self.tests = {place: Memo(partial(self._is_odd, place)).__getitem__ for place in telling}
+        self.tests = {place: Memo(partial(self._is_odd, place)) for place in telling}
         head = range(len(plan.columns) if plan.tail is None else plan.tail) if grid else ()
         self.places = {*plan.basket, *plan.item} if plan.merged else {*head, *telling}
         """The columns by which a row is judged, beside the tail."""
