@@ -116,6 +116,8 @@ def read_by(source: Any, keywords: Mapping[str, Any]) -> Baskets:
     if source.listed is not None:
         for name in given.keywords():
             raise OptionError("These baskets have a catalogue already. Give ", Option(name), " where they are read.")
+    if (like := keywords.get("like")) and source.listed is None and not given.products:
+        given = given.catalogued_as(like)
     baskets = _cleaned(source, given) if given.drop or given.ignore_case else source
     if not given.products:
         return baskets

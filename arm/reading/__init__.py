@@ -16,7 +16,6 @@ from arm.data.schema import Schema
 from arm.reading.cells import text
 from arm.reading.columns import Columns
 from arm.reading.formats.folders import paths
-from arm.reading.formats.opening import unpacked_size
 from arm.reading.given import LAYOUTS, given_schema
 from arm.reading.infer import first_rows
 from arm.reading.infer.planning import planned
@@ -26,7 +25,7 @@ from arm.reading.sheet import Room, Sheet
 from arm.reading.stream import NothingLeft, Stream, each_sheet, in_memory
 from arm.runtime.errors import ReadError
 
-__all__ = ["LAYOUTS", "NothingLeft", "chunks", "given_schema", "paths", "schema_of", "text_table", "unpacked_size"]
+__all__ = ["LAYOUTS", "NothingLeft", "chunks", "given_schema", "paths", "schema_of", "text_table"]
 
 
 def chunks(source: Any, budget_bytes: int | None, like: Schema | None = None, **keywords: Any) -> Iterator[Baskets]:

@@ -18,8 +18,8 @@ from arm.reading.load.account import Account
 from arm.reading.load.assembly import Assembly
 from arm.reading.load.labels import Book
 from arm.reading.load.loader import Loaded, Loader
-from arm.reading.load.tables import FILE, ROW, length, piece_kit, rows_of
-from arm.reading.sheet import WORK_PER_BYTE, Plan, Room, Sheet, Table
+from arm.reading.load.tables import FILE, ROW, kit, length, piece_kit, rows_of
+from arm.reading.sheet import WORK_PER_BYTE, Plan, Room, Sheet, Table, by_columns
 from arm.runtime import engine
 from arm.runtime.errors import ReadError
 from arm.runtime.threads import ahead, cores
@@ -120,6 +120,8 @@ class Stream:
 
     def _pieces(self, sheet: Sheet) -> Iterator[Table]:
         account, plan = self.account, self._planned(sheet)
+        if not account.sources and (sheet.format == "Parquet" or (self.room.tight and by_columns(self.room.block))):
+            self._stack.enter_context(kit("arrays").system_memory())
         account.begin(sheet, plan)
         for piece, rows, left_out in self._loaded(Loader(sheet, plan, self.book, self.assembly.groups)):
             account.left_out.update(left_out)

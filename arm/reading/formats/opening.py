@@ -24,7 +24,6 @@ _PACKERS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 10)}
 _PARQUET, _FEATHER, _ZIP, _OLD_EXCEL = b"PAR1\x15", b"ARROW1\0", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PARSERS = ("zlib", "lzma", "zipfile", "pyarrow", "python_calamine", "pyo3")
 _JSON = {"json", "jsonl", "ndjson"}
-_MEASURED, _MOST_UNPACKED = 1 << 20, 1 << 26
 
 
 @contextmanager
@@ -63,34 +62,6 @@ def _is_damage(error: BaseException) -> bool:
     """Each decompressor and parser has exceptions of its own, and most are loaded only when they are needed."""
     theirs = type(error).__module__.lstrip("_").startswith(_PARSERS)
     return theirs or isinstance(error, OSError | EOFError | NotImplementedError)
-
-
-def unpacked_size(path: str) -> int:
-    """Return about how many bytes of text a file amounts to. A compressed one is judged by unpacking its start."""
-    size = os.path.getsize(path)
-    try:
-        with open(path, "rb") as file:
-            start = file.peek(8)
-            if start.startswith(_PARQUET):
-                from arm.reading.formats.typed_tables import parquet_size
-
-                return max(size, parquet_size(file))
-            if start.startswith(_ZIP):
-                from zipfile import ZipFile
-
-                return sum(member.file_size for member in ZipFile(file).infolist())
-            if (unpacked := _unpacked(file)) is file:
-                return size
-            read = 0
-            while file.tell() < _MEASURED and read < _MOST_UNPACKED:
-                if not (more := len(unpacked.read(1 << 18))):
-                    return read
-                read += more
-            return read * size // file.tell()
-    except Exception as error:
-        if _is_damage(error) or isinstance(error, ImportError):
-            return size  # reading it will say what is wrong
-        raise
 
 
 def _unpacked(file: Any) -> Any:

@@ -11,8 +11,8 @@ from arm.reading.sheet import ITEMS, SAMPLE_ROWS, Plan, Room, Sheet, used
 from arm.runtime.errors import ReadError
 from arm.runtime.threads import cores
 
-_SAMPLE_CELLS = 50_000
-_BYTES_PER_CELL = 10
+_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 20_000
+_BYTES_PER_CELL = 4
 
 
 def headings(frame: Any) -> list[Any]:
@@ -24,7 +24,7 @@ def headings(frame: Any) -> list[Any]:
 
 
 def _sample_rows(width: int) -> int:
-    return max(20, min(SAMPLE_ROWS, _SAMPLE_CELLS // max(width, 1)))
+    return max(60, min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(width, 1)))
 
 
 def _block_rows(plan: Plan, places: Sequence[int], room: Room) -> int:
@@ -148,16 +148,6 @@ def _sliced(tables: Iterable[Any], plan: Plan, places: Sequence[int], room: Room
     """Cut tables of the columns in use into blocks."""
     step, names = _block_rows(plan, places, room), list(map(str, places))
     return (table.slice(start, step).rename_columns(names) for table in tables for start in range(0, len(table), step))
-
-
-def parquet_size(file: IO[bytes]) -> int:
-    """Return about how many bytes a Parquet file would take as text."""
-    from pyarrow.parquet import read_metadata
-
-    facts = read_metadata(file)
-    groups = map(facts.row_group, range(facts.num_row_groups))
-    chunks = (group.column(place) for group in groups for place in range(group.num_columns))
-    return sum(max(8 * chunk.num_values, chunk.total_uncompressed_size) for chunk in chunks)
 
 
 def of_parquet(name: str, file: IO[bytes], room: Room, folder: str) -> Sheet:

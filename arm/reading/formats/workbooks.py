@@ -32,6 +32,7 @@ def workbook(name: str, file: IO[bytes], archive: Any, given: Schema, room: Room
         titles = [_title(name, str(given.sheet), [tab.name for tab in tabs])]
     found = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
     sheets = {title: _sheet(f"{name}[{title}]", cells) for title, cells in found.items() if cells.start}
+    sheets = {title: sheet for title, sheet in sheets.items() if len(sheet.sample) > 1} or sheets  # one row is a note
     if len(sheets) < 2:
         return list(sheets.values())
     samples = {title: Sample(sheet, Schema(header=given.header)) for title, sheet in sheets.items()}

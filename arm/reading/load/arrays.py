@@ -4,6 +4,7 @@ Keys and lists are Arrow's arrays, and marks are NumPy's.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, pairwise
 from typing import Any
 
@@ -27,6 +28,17 @@ __all__ = ["taken", "without"]
 
 _STEP = 1 << 17
 """The numbers that are worked on at a time. They stay in the cache, and NumPy's copies of them stay small."""
+
+
+@contextmanager
+def system_memory() -> Iterator[None]:
+    """Have Arrow use the system's allocator for a while. Its own parses text faster, but keeps much that is unused."""
+    before = pa.default_memory_pool()
+    pa.set_memory_pool(pa.system_memory_pool())
+    try:
+        yield
+    finally:
+        pa.set_memory_pool(before)
 
 
 def _steps(total: int) -> list[slice]:

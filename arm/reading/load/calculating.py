@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from arm.data.buffers import strings, to_arrow
-from arm.reading.cells import NULLS, is_flat, key_text, text
+from arm.data.buffers import to_arrow
+from arm.reading.cells import NULLS, is_flat, text
 from arm.reading.columns import Columns
 from arm.reading.expressions import evaluated, names_in
 from arm.reading.headings import KEYS, role
@@ -98,9 +98,7 @@ class Calculator:
     def _typed(self, table: Table, place: int, kind: str) -> Any:
         """Return a column as an Arrow array of one of the `_TYPES`, in which a blank is null."""
         if kind == "text":
-            texts = {"": 0}
-            places = _mapped(table, place, lambda value: texts.setdefault(key_text(value), len(texts)), "i")
-            return pa.DictionaryArray.from_arrays(nulled(to_arrow(places), places == 0), strings(list(texts)))
+            return columnar.texts(table[place])
         if getattr(table[place], "type", None) == _TYPES[kind] and kind == "date":
             return table[place]
         values = self._numbers(table, place, kind)

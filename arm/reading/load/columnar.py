@@ -193,10 +193,24 @@ def _key(column: Any) -> Any:
             padded = to_numpy(pc.starts_with(column, "0")) & (lengths > 1)
             longest = lengths.max()
             return column if padded.any() or longest > 18 else column.cast(pa.int32() if longest < 10 else pa.int64())
-        if not pc.string_is_ascii(column).false_count:
-            return _trimmed(column)
-    values, places = _parts(column)
+    return _texts(column)
+
+
+def _texts(values: Any) -> Any:
+    """Do as `key_text` does."""
+    if pa.types.is_string(values.type) and not pc.string_is_ascii(values).false_count:
+        return _trimmed(values)
+    values, places = _parts(values)
     return strings(list(map(key_text, values.to_pylist()))).take(to_arrow(places))
+
+
+def texts(column: Any) -> Any:
+    """Return a column of either kit as trimmed text, in which a blank is null."""
+    values, places = _parts(strings(list(map(key_text, column))) if isinstance(column, list) else column)
+    values = _texts(values)
+    return pa.DictionaryArray.from_arrays(
+        to_arrow(places), nulled(values, to_numpy(pc.binary_length(values)) == 0), safe=False
+    )
 
 
 def lists_of(offsets: Any, values: Any) -> Any:
