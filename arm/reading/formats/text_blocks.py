@@ -50,7 +50,7 @@ def count(block: bytes, byte: bytes) -> int:
     import numpy as np
 
     data = np.frombuffer(block, np.uint8)
-    return sum(np.count_nonzero(data[start : start + STEP] == ord(byte)) for start in range(0, len(data), STEP))
+    return sum(int(np.count_nonzero(data[at : at + STEP] == ord(byte))) for at in range(0, len(data), STEP))
 
 
 def _whole_lines(name: str, file: IO[Any], sizes: Iterator[int], room: Room) -> Iterator[bytes]:

@@ -28,6 +28,8 @@ class Account:
         self.sources: list[str] = []
         self.plan, self.schema = Plan(), Schema()
         self.baskets = self.items = 0
+        self.filled: Counter[Any] = Counter()
+        """For each column of a table's values, the baskets that have one."""
         self._mixed: Counter[Any] = Counter()
 
     def begin(self, sheet: Sheet, plan: Plan) -> None:
@@ -109,6 +111,10 @@ class Account:
             )
         if unpriced := counts[UNPRICED]:
             notices.append(f"The amount is blank in {counted(unpriced, 'row')}, and counts there as 0.")
+        if gaps := [column for column, rows in self.filled.most_common() if 10 * rows <= 9 * self.baskets]:
+            problem = f"{gaps[-1]} is blank in {counted(self.baskets - self.filled[gaps[-1]], 'row')}, which count as "
+            problem += f"having none of its values{f' (as in {len(gaps) - 1:,} more columns)' * (len(gaps) > 1)}. "
+            notices.append(Message(problem, Option("where", f'"{gaps[-1]}" is not null'), " leaves them out."))
         unusual = plan.item or plan.tail != 1 or plan.padding or (any(plan.columns) and not role(plan.columns[0]).kind)
         if quiet and (unusual or any(count for why, count in counts.items() if why != "dropped item")):
             notices.append(self.summary())

@@ -230,7 +230,11 @@ def baskets_of(piece: Table, labels: Sequence[Label | None]) -> Baskets:
             amounts[left] = np.bincount(new.cumsum()[named] - 1, money[named])
         return left
 
-    cuts = {len(sizes), *range(0, len(sizes), 1 << max(12, 32 - bits)), *offsets.searchsorted(range(0, len(codes), _STEP))}
+    cuts = {
+        len(sizes),
+        *range(0, len(sizes), 1 << max(12, 32 - bits)),
+        *offsets.searchsorted(range(0, len(codes), _STEP)),
+    }
     end = 0
     for left in in_threads(tidy, list(pairwise(sorted(cuts))), cores()):
         start, end = end, end + left.stop - left.start

@@ -126,6 +126,8 @@ class Assembly:
         labels: list[Label | None] = [None] * len(seen)
         for code, label in zip(counts, self.book.labels([seen[code] for code in counts]), strict=True):
             labels[code] = label
+            if (column := self.book.attributes.get(label, label)) != label:
+                self.account.filled[column] += counts[code]
             if label is None and isinstance(seen[code], NoItem):
                 lost[seen[code].value] += counts[code]
             elif label is None and cleaned(seen[code]) is not None:

@@ -128,7 +128,7 @@ def without(table: Table, rows: Collection[int]) -> Table:
 
 
 def mapped(column: Any, answers: Memo, typecode: str = "i") -> Any:
-    """Python runs on one thread at a time. So earlier answers are kept as arrays, and it is asked only about the rest."""
+    """Python runs on one thread at a time. So earlier answers are kept as arrays, and it is asked only the rest."""
     values, places = _parts(column)
     known, given = answers.arrays.get(values.type, (values[:0], np.zeros(0, typecode)))
     found, asked = np.zeros(len(values), typecode), np.ones(len(values), bool)
@@ -139,7 +139,7 @@ def mapped(column: Any, answers: Memo, typecode: str = "i") -> Any:
         asked &= np.bincount(places, minlength=len(values)) > 0
     new = values.filter(to_arrow(asked))
     found[asked] = np.fromiter(map(answers.__getitem__, new.to_pylist()), typecode, len(new))
-    if worth and 0 < len(new) and len(known) < _MOST_KNOWN:
+    if worth and len(new) > 0 and len(known) < _MOST_KNOWN:
         answers.arrays[values.type] = pa.concat_arrays([known, new]), np.append(given, found[asked])
     return _spread(found, places)
 
@@ -168,7 +168,7 @@ def failing(column: Any, fails: Memo, hint: str = "") -> Any:
     elif pa.types.is_string(values.type):
         doubtful = filled(pc.or_(pc.invert(pc.ascii_is_decimal(values)), pc.starts_with(values, "0")), True)
     cells = values if doubtful.all() else values.filter(to_arrow(doubtful))
-    if hint and len(cells) > 20 and pa.types.is_string(cells.type):  # keys are too many to ask about each
+    if hint and len(cells) > 200 and pa.types.is_string(cells.type):  # keys are too many to ask about each
         doubtful[doubtful] = likely = to_numpy(pc.match_substring_regex(_trimmed(cells), hint, ignore_case=True))
         cells = cells.filter(to_arrow(likely))
     doubtful[doubtful] = mapped(cells, fails, "b")

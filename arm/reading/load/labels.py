@@ -122,7 +122,7 @@ class Book(Numbering):
         ]
         names = {label for label in labels if type(label) is str}
         if len(set(map(str.lower, names))) < len(names):
-            first, second = _alike(sorted(names))
+            first, second = _alike(names)
             problem = f"Names that differ only in case stay apart, such as {first!r} and {second!r}. "
             notes.append(Message(problem, Option("ignore_case", True), " merges them."))
         return notes + [
@@ -132,9 +132,8 @@ class Book(Numbering):
         ]
 
 
-def _alike(names: list[str]) -> list[str]:
+def _alike(names: set[str]) -> list[str]:
     """Return the first two names that differ only in case."""
-    spellings: dict[str, list[str]] = {}
-    for name in names:
-        spellings.setdefault(name.lower(), []).append(name)
-    return next(group[:2] for group in spellings.values() if len(group) > 1)
+    spellings = Counter(map(str.lower, names))
+    first = min(name for name in names if spellings[name.lower()] > 1)
+    return sorted(name for name in names if name.lower() == first.lower())[:2]

@@ -9,7 +9,7 @@ from arm.reading.sheet import Table, by_columns
 from arm.runtime.errors import ReadError
 from arm.runtime.messages import Option
 
-_BUCKETS = 64
+_BUCKETS = 32
 _DEEPEST = 4
 _LARGEST_BUDGET = 1 << 32
 """Rows that are set aside together have their keys in one Arrow array, of 2 GB at most."""
@@ -51,10 +51,10 @@ class Shelf:
 class Gatherer:
     """Brings together the rows with one key. Beyond a budget of bytes, it deals them into buckets on a shelf."""
 
-    def __init__(self, files: ExitStack, budget: int | None, depth: int = 0) -> None:
+    def __init__(self, files: ExitStack, budget: int | None, depth: int = 0, buckets: int = _BUCKETS) -> None:
         # Past the last bits of the hash, what is left is one basket, which cannot be split.
         self._budget = min(budget, _LARGEST_BUDGET) if budget and depth < _DEEPEST else float("inf")
-        self._depth, self._shelf, self._weights = depth, Shelf(files), [0] * _BUCKETS
+        self._depth, self._shelf, self._weights = depth, Shelf(files), [0] * buckets
         self._held: list[Table] = []
         self._weight = 0
         self._kit: Any = None
@@ -69,7 +69,8 @@ class Gatherer:
     def _set_aside(self) -> None:
         # Each kit has a hash of its own, so the first must serve for all the pieces that may follow.
         self._kit = self._kit or (kit("arrays") if by_columns(float("inf")) else piece_kit(*self._held))
-        for bucket, piece in enumerate(self._kit.dealt(self._kit.joined(self._held), _BUCKETS, self._depth)):
+        whole = self._kit.joined(self._held)
+        for bucket, piece in enumerate(self._kit.dealt(whole, len(self._weights), self._depth)):
             self._shelf.append(piece)
             self._weights[bucket] += self._kit.weight(piece)
         self._weight = 0
@@ -81,14 +82,15 @@ class Gatherer:
             return
         if self._held:
             self._set_aside()
-        start = 0
-        while start < _BUCKETS:
+        start, buckets = 0, len(self._weights)
+        while start < buckets:
             stop = start + 1
-            while stop < _BUCKETS and sum(self._weights[start : stop + 1]) <= 0.9 * self._budget:
+            while stop < buckets and sum(self._weights[start : stop + 1]) <= 0.9 * self._budget:
                 stop += 1
             with ExitStack() as files:
-                again = Gatherer(files, int(self._budget), self._depth + 1)
-                for first in range(0, len(self._shelf), _BUCKETS):
+                needed = min(_BUCKETS, 2 + int(1.2 * self._weights[start] / self._budget))
+                again = Gatherer(files, int(self._budget), self._depth + 1, needed)
+                for first in range(0, len(self._shelf), buckets):
                     for piece in filter(length, map(self._shelf.__getitem__, range(first + start, first + stop))):
                         again.add(piece)
                 yield from again.gathered()
