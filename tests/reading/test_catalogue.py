@@ -155,6 +155,14 @@ def test_codes_get_names_and_a_saved_result_remembers_them(tmp_path):
         assert set(arm.load(tmp_path / "rules.parquet").evaluate(frame, **reading).to_pandas().other_count) == {1}
 
 
+def test_baskets_read_without_the_catalogue_get_it_from_the_result():
+    baskets = arm.read(SALES)
+    found = arm.mine(baskets, 0.1, catalogue=PRODUCTS, level="category")
+    assert found.cover(baskets).sum(axis=0).tolist() == [count for _, count in found]
+    table = found.rules(0.1).evaluate(baskets).to_pandas()
+    assert table.other_count.tolist() == table["count"].tolist() != []
+
+
 def test_the_recommender_takes_one_level():
     with pytest.raises(arm.OptionError, match="one level"):
         arm.recommender(SALES, catalogue=PRODUCTS, level=["item", "category"])
@@ -188,7 +196,7 @@ def test_shuffled_baskets_have_no_patterns_at_any_level():
     ("keywords", "message"),
     [
         ({"catalogue": SHELF, "level": "isle"}, "no column 'isle'.*Did you mean 'aisle'"),
-        ({"level": "aisle"}, "Give that with catalogue"),
+        ({"level": "aisle"}, "Give that with catalogue, or mine a column of the input with item"),
         ({"across": "aisle"}, "Give that with catalogue"),
         ({"catalogue": pd.concat([SHELF, SHELF[:1].assign(aisle="tea")])}, "lists '1' twice, with aisle 'milk' and"),
         ({"catalogue": SHELF[["product_name", "aisle"]]}, "lists none of the items"),
