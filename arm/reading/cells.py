@@ -112,7 +112,7 @@ def positive(cell: str) -> bool | None:
     """
     if cell.isdecimal():
         return bool(cell.strip("0"))
-    number = re.fullmatch(_NUMBER + r"(?: ?[^\W\d]+\.?)?", cell)
+    number = None if cell[:1].isalpha() else re.fullmatch(_NUMBER + r"(?: ?[^\W\d]+\.?)?", cell)
     return number and number[1] in ("", "+") and not number[3] and bool(number[2].strip("0.,' \xa0\u202f"))
 
 

@@ -230,3 +230,17 @@ def test_the_census_table(data_dir):
     assert (len(found), Counter(found.groups.ids.tolist())[found.groups.names.index("large")]) == (32561, 7841)
     assert "income" not in found.attributes
     assert "31<=age<44" in arm.read(data_dir / "adult.csv.gz", bins=3).labels
+
+
+def test_a_table_tells_of_a_column_that_is_often_blank(read):
+    rows = [f"{'fm'[n % 2]},{['low', 'high', ''][n % 3]},{'ab'[n % 2]}" for n in range(30)]
+    content = "\n".join(["sex,income,town", *rows])
+    assert "income is blank in 10 rows" in read(content, layout="table").reading.notices[0]
+    assert not any("is blank" in x for x in read(content, layout="table", where='"income" is not null').reading.notices)
+
+
+def test_lines_that_are_left_out_add_nothing_to_the_amounts(read):
+    baskets = read(
+        "order,item,price\n1,tea,2\n1,POST,9\n1,tea,3\n2,POST,9\n3,,1\n3,jam,4\n", amount="price", drop="POST"
+    )
+    assert (list(baskets), list(baskets.keys), baskets.amounts.tolist()) == ([("tea",), ("jam",)], ["1", "3"], [5, 4])

@@ -249,3 +249,15 @@ def test_public_files(data_dir, name, options, baskets, items, top, count):
     read = arm.read(data_dir / name, **options)
     counts = Counter(item for basket in read for item in basket)
     assert (len(read), len(read.labels), counts[top], max(counts.values())) == (baskets, items, count, count)
+
+
+def test_visits_of_one_click_at_a_time_are_baskets(read):
+    assert list(read("1 -1 2 -1 -2\n2 -1 3 -1 2 -1 -2\n1 -1 -2\n")) == [("1", "2"), ("2", "3"), ("1",)]
+
+
+def test_a_sheet_with_a_single_row_is_only_a_note(read):
+    assert list(read(excel(Sales=[["a", "b"], ["b"], ["a"]], Query=[["select * from sales"]]))) == [
+        ("a", "b"),
+        ("b",),
+        ("a",),
+    ]

@@ -26,6 +26,7 @@ from arm.tables.ragged import offsets_of
 
 __all__ = ["taken", "without"]
 
+_MIXER = 0x9E3779B97F4A7C15
 _STEP = 1 << 17
 """The numbers that are worked on at a time. They stay in the cache, and NumPy's copies of them stay small."""
 
@@ -140,12 +141,22 @@ def _texts(keys: Any, chosen: Any) -> list[str]:
 
 
 def dealt(piece: Table, buckets: int, depth: int) -> Iterator[Table]:
-    chosen = (_hashed(piece[KEY].cast(pa.string())) >> np.uint64(56 - 8 * depth)).astype(np.uint8) % np.uint8(buckets)
+    chosen = (_hashed(piece[KEY]) >> np.uint64(56 - 8 * depth)).astype(np.uint8) % np.uint8(buckets)
     rows, ends = np.argsort(chosen, kind="stable"), np.bincount(chosen, minlength=buckets).cumsum()
     return (taken(piece, some) for some in np.split(rows, ends[:-1]))
 
 
 def _hashed(keys: Any) -> Any:
+    """Hash keys. A number has the same hash whether or not it is held as text."""
+    if pa.types.is_integer(keys.type):
+        return (np.abs(to_numpy(keys), dtype=np.int64) % 10**18).astype(np.uint64) * np.uint64(_MIXER)
+    digits = pc.ascii_ltrim(keys, "-")
+    hashes, numeric = _text_hashed(keys.cast(pa.string())), pc.ascii_is_decimal(digits)
+    hashes[to_numpy(numeric)] = _hashed(pc.utf8_slice_codeunits(digits.filter(numeric), -18).cast(pa.int64()))
+    return hashes
+
+
+def _text_hashed(keys: Any) -> Any:
     """Hash an Arrow array of strings by their first 256 bytes, eight at a time. Arrow does not expose its own hash."""
     _, offsets, data = keys.buffers()
     ends = np.frombuffer(offsets, np.int32, len(keys) + 1, 4 * keys.offset)
@@ -156,7 +167,7 @@ def _hashed(keys: Any) -> Any:
     hashes = np.zeros(len(keys), np.uint64)
     for place in range(0, min(int(lengths.max(initial=0)), 256), 8):
         word = words[starts + place] & masks[np.clip(lengths - place, 0, 8)]
-        word *= np.uint64(0x9E3779B97F4A7C15 + 2 * place)
+        word *= np.uint64(_MIXER + 2 * place)
         hashes += (word ^ word >> 32) * np.uint64(0xD6E8FEB86659FD93)
     return hashes
 

@@ -6,6 +6,7 @@ which is a table with the columns named below. In `plain` a column is a list. In
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from typing import Any
@@ -41,6 +42,7 @@ def piece_kit(*pieces: Table) -> Any:
     return kit("plain" if all(map(_is_plain, pieces)) else "arrays")
 
 
+@cache
 def kit(name: str) -> Any:
     """Return a kit by its name. Only `plain` may be imported where nothing is installed."""
     return import_module(f"{__package__}.{name}")
