@@ -1,27 +1,20 @@
-"""What a column of sample cells, as trimmed text, looks like."""
+"""What cells say of ids, to inference and to the checks that later rows must pass."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
-def _spread(cells: Sequence[str]) -> list[str]:
-    """Return up to a hundred filled cells, evenly spread, to stand for them all."""
-    filled = list(filter(None, cells))
-    return filled[:: len(filled) // 100 + 1]
+def spread(cells: Sequence[str]) -> Sequence[str]:
+    """Return up to thirty cells, evenly spread, to stand for them all."""
+    return cells[:: len(cells) // 30 + 1]
 
 
 def mostly(test: Callable[[str], Any], cells: Sequence[str], share: float = 0.9) -> bool:
-    """Tell whether there are filled cells, and at least a share of them pass a test."""
-    tested = _spread(cells)
-    allowed = len(tested) - share * len(tested)
-    for cell in tested:
-        if not test(cell) and (allowed := allowed - 1) < 0:
-            return False
-    return bool(tested)
+    """Tell whether there are cells, and at least a share of them pass a test."""
+    return sum(map(bool, map(test, spread(cells)))) >= share * len(spread(cells)) > 0
 
 
 def shape(cell: str) -> str | None:
@@ -35,24 +28,6 @@ def shape(cell: str) -> str | None:
     if hexadecimal or (len(cell) >= 12 and " " not in cell and len(rest) < len(cell) - 2):
         return "hash"
     return rest if len(rest) < len(cell) and len(rest) <= 12 else None
-
-
-def coded(cells: Sequence[str]) -> bool:
-    """Tell whether cells look like a series of ids: 17, T100, #1001, a date or a hash."""
-    shapes = Counter(map(shape, _spread(cells)))
-    return 10 * shapes[None] <= shapes.total() and 0 < len(shapes) <= 2 + shapes.total() // 10
-
-
-def steps(cells: Sequence[str]) -> list[int]:
-    """Return the differences between the numbers in neighbouring cells, or none if a cell has no number."""
-    numbers = ["".join(filter(str.isdecimal, cell))[-18:] for cell in cells[:100]]
-    return [int(b) - int(a) for a, b in pairwise(numbers)] if all(numbers) else []
-
-
-def running(cells: Sequence[str]) -> bool:
-    """Tell whether cells count up by one, as row numbers do."""
-    found = steps(cells)
-    return bool(found) and found.count(1) >= 0.9 * len(found)
 
 
 class Repeats(NamedTuple):

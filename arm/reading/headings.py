@@ -27,25 +27,22 @@ ASIDES = (
 )
 """What starts a row of totals, a comment or a footer. Python and Arrow both read this pattern."""
 
-
-def _words(text: str) -> list[str]:
-    return text.split()
-
-
-_ORDERS = _words("""order invoice transaction trans tran txn trx tx basket receipt bill ticket cart session sale
-    purchase visit check checkout document doc bestell bestellung auftrag rechnung beleg bon kassenbon pedido factura
-    compra venda venta transaccion transacao commande facture panier ordine scontrino transaksi faktur siparis fis
-    订单 交易 заказ чек""")
-_CUSTOMERS = _words("""customer cust member user client household shopper buyer account visitor person patient student
-    card kunde cliente usuario 用户 会员 клиент""")
-_ITEMS = _words("""item product prod article good sku merchandise artikel produkt ware producto produto
-    articulo produit prodotto articolo barang produk urun 商品 产品 товар""")
-_THINGS = _words("stock material dish movie film book song artist track page tag ingredient symptom course drug")
-_WARES = frozenset([*_THINGS, *_words("ticket card basket cart date total all")])
-_NAMES = _words("name title label nombre nome nom nama adi 名称")
-_DETAILS = _words("description desc detail details bezeichnung descripcion descricao libelle designation")
-_CODES = _words("id no nr num number nummer numero n code codigo cod key ref reference sku uuid 号 编号")
-_FILLERS = ("", "s", "n", "en", "de", "do", "da", "del", "of")
+_NAMES = "name title label nombre nome nom nama adi naam 名称 название"
+_DETAILS = "description desc detail details bezeichnung descripcion descricao libelle designation"
+_CODES = "id no nr num number nummer numero n code codigo cod kode key ref reference sku uuid 号 编号 номер код"
+_NOUNS = {
+    Role("order"): """order invoice transaction trans tran txn trx tx basket receipt bill ticket cart session sale
+        purchase visit check checkout document doc bestell bestellung auftrag rechnung beleg bon kassenbon pedido
+        factura compra venda venta transaccion transacao commande facture panier ordine scontrino transaksi faktur nota
+        siparis fis 订单 交易 заказ заказа чек чека""",
+    Role("customer"): """customer cust member user client household shopper buyer account visitor person patient
+        student card kunde cliente usuario pelanggan 用户 会员 客户 клиент""",
+    Role("item"): """item product prod article good sku merchandise artikel produkt ware producto produto articulo
+        produit prodotto articolo barang produk urun 商品 产品 товар товара""",
+    Role("item", LAST_RESORT): """stock material dish movie film book song artist track page tag ingredient symptom
+        course drug""",
+}
+"""Words that may come with another such as "id" or "name"."""
 _WHOLE = {
     Role("id"): "id tid uid uuid no nr number key",
     Role("index"): "index idx row rowid rownumber rowno lineid lineno sno srno slno unnamed0 indexlevel0 level0",
@@ -54,20 +51,22 @@ _WHOLE = {
         qtd qtde quantite qte quantita aantal jumlah 数量 количество""",
     Role("date"): """date datetime timestamp time day invoicedate purchasedate saledate billdate receiptdate transdate
         createdat eventtime datum fecha data tanggal 日期 дата""",
-    Role(
-        "store"
-    ): "store storeid storeno storenumber storename branch branchid shop shopid till register terminal filiale",
+    Role("store"): """store storeid storeno storenumber storename branch branchid shop shopid till register terminal
+        filiale""",
     Role("amount"): """total totals grandtotal sum all amount totalamount totalprice revenue sales netsales grosssales
         netamount linetotal lineamount subtotal umsatz betrag importe montant""",
-    Role("price"): """price unitprice cost preis precio preco prix
+    Role("price"): """price unitprice cost preis precio preco prix harga
         itemcount nitems numitems numberofitems totalitems basketsize""",
     Role("count"): "count counts freq frequency weight occurrences",
     Role("item", 2): "orderlinename itemlist productlist itemset itemspurchased itemsbought purchases",
-    Role("item", DESCRIPTION): " ".join(_DETAILS),
-    Role("item", 5): "upc ean barcode asin isbn plu url",
-    Role("item", BARE_NAME): " ".join(_NAMES),
+    Role("item", DESCRIPTION): _DETAILS,
+    Role("item", CODE + 1): "upc ean barcode asin isbn plu url",
+    Role("item", BARE_NAME): _NAMES,
 }
-_WHOLE_NAMES = {name: found for found, names in _WHOLE.items() for name in names.split()}
+_NOUN_ROLES, _WHOLE_ROLES = ({w: r for r, words in table.items() for w in words.split()} for table in (_NOUNS, _WHOLE))
+_QUALIFIERS = {"": 2} | dict.fromkeys(_CODES.split(), CODE) | dict.fromkeys(_NAMES.split(), 0)
+_QUALIFIERS |= dict.fromkeys(_DETAILS.split(), DESCRIPTION)
+_FILLERS = ("", "s", "n", "en", "de", "do", "da", "del", "of")
 
 
 def squashed(heading: str) -> str:
@@ -93,40 +92,32 @@ def role(heading: str) -> Role:
         found = _role(name.removeprefix(prefix)) if name.startswith(prefix) else None
         if found and (not prefix or found.kind != "id"):
             # An order_item_id numbers the lines of an order, where a product_id does not.
-            return Role("item", 5) if prefix and found == Role("item", CODE) else found
+            return Role("item", CODE + 1) if prefix and found == Role("item", CODE) else found
     if name.endswith(("qty", "quantity")):
         return Role("quantity", 1)
     return Role("id") if heading == "#" else Role()
 
 
 def _role(name: str) -> Role | None:
-    if name in _WHOLE_NAMES:
-        return _WHOLE_NAMES[name]
-    for kind, nouns in (("order", _ORDERS), ("item", _ITEMS + _THINGS), ("customer", _CUSTOMERS)):
-        for noun in nouns:
-            if noun not in name or (word := _beside(noun, name)) is None:
-                continue
-            if kind != "item":
-                return Role(kind, 0 if word == "id" else 1 if word in ("", *_CODES) else 2)
-            rank = 0 if word in _NAMES else DESCRIPTION if word in _DETAILS else CODE if word or noun == "sku" else 2
-            return Role(kind, rank + LAST_RESORT * (noun in _THINGS))
-    return None
-
-
-def _beside(noun: str, name: str) -> str | None:
-    """Return the word such as "id" or "name" that `name` adds to `noun`, "" for none, or None if it is no such name."""
-    before, _, after = name.partition(noun)
-    for word in ("", *_CODES, *_NAMES, *_DETAILS):
-        if any((before, after) in (("", filler + word), (word + filler * bool(word), "")) for filler in _FILLERS):
-            return word
+    if name in _WHOLE_ROLES:
+        return _WHOLE_ROLES[name]
+    for noun in filter(name.__contains__, _NOUN_ROLES):
+        (before, _, after), (kind, rank) = name.partition(noun), _NOUN_ROLES[noun]
+        words = (before.removesuffix(filler) or before or after.removeprefix(filler) for filler in _FILLERS)
+        for word in () if before and after else filter(_QUALIFIERS.__contains__, words):
+            if kind == "item":
+                return Role(kind, rank + (CODE if name == "sku" else _QUALIFIERS[word]))
+            return Role(kind, 0 if word == "id" else 1 if not word or _QUALIFIERS[word] == CODE else 2)
     return None
 
 
 def could_be_sold(heading: str) -> bool:
     """Tell whether a word that `role` knows is just as well the name of a product."""
-    return heading.lower().removesuffix("s") in _WARES
+    word = heading.lower().removesuffix("s")
+    return word in ("ticket", "card", "basket", "cart", "date", "total") or role(word).rank == LAST_RESORT + 2
 
 
+@lru_cache(maxsize=1024)
 def stem(heading: str) -> str | None:
     """Return what is left of a numbered heading without its number, or None if it has none.
 

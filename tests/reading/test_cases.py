@@ -24,6 +24,7 @@ CASES = Path(__file__).parent / "cases"
 CLEAR = {
     "shop_tax_columns_empty.csv": (12, 6, 7),
     "orders_address_lines.csv": (12, 6, 7),
+    "unknown_order_heading.csv": (24, 6, 13),
     "price_headed_sale.csv": (24, 6, 13),
     "description_is_a_note.csv": (24, 6, 13),
     "renamed_product.csv": (24, 6, 13),
@@ -40,7 +41,6 @@ CLEAR = {
     "catalogue_with_tag_list.csv": (30, 6, 16),
 }
 DOUBTFUL = {
-    "unknown_order_heading.csv": (24, 6, 13),
     "long_unknown_headings.csv": (8, 5, 6),
     "receipts_restart_daily.csv": (24, 6, 13),
     "onehot_quantities_with_hour.csv": (30, 6, 16),

@@ -183,6 +183,11 @@ OTHERS = {
     "id and quoted": wide('{n},"{items}"'),
     "id and pipes": wide("{n},{items}", "|", "order_id,items"),
     "id and semicolons": wide("{n},{items}", ";"),
+    "id and colon": wide("T{n}: {items}", ", "),
+    "names with quantities": wide('{n},"{items}"', ", ", "order,items", cell="2 x {}"),
+    "flags beside measurements": one_hot("1", "0", "name,weight", "Mx {n},{n}.25"),
+    "decimal commas in the ids": long("OrderId;Κωδικός;Πελάτης", "{n},00;{item};0{customer}"),
+    "a key under an unknown heading": long("NrParagonu,Produkt,Customer", "PA {n}/2019,{item},C{customer}"),
     "id, tab and commas": wide("{n}\t{items}"),
     "lines in a cell": wide('{n},"{items}"', "\n", "order,products"),
     "counted names": wide(
@@ -274,6 +279,14 @@ def test_arma_on_tiny_files(read, content, expected):
         ("1,[red]a[/red],b\n2,[red]a[/red],c\n", ["[red]a[/red] b", "[red]a[/red] c"]),
         ("1,[new],b\n2,[new],c\n", ["[new] b", "[new] c"]),
         ("1,a\n2,a,b\n", ["a", "a b"]),
+        ("tea,jam\ntea=2,jam\njam=0.5\ntea\n", ["jam tea", "jam tea", "jam", "tea"]),
+        ("age=2,sex=1\nage=3\nsex=1\n", ["age=2 sex=1", "age=3", "sex=1"]),
+        ("wipes x50,tea\nwipes x20\ntea\n", ["tea wipes x50", "wipes x20", "tea"]),
+        ("Vara1,Vara2,Vara3\na,b,c\nd\ne,a\n", ["a b c", "d", "a e"]),
+        ("Item1,Item2\na,b\nc,d\ne,a\n", ["a b", "c d", "a e"]),
+        ("order;product\n1;5,2,6\n2;5,2\n3;6,4,5\n", ["2 5 6", "2 5", "4 5 6"]),
+        ("7,8,9\n1,,1\n,1\n", ["7 9", "8"]),
+        ("1 a,b\n2 b\n3 b,c\n", ["a b", "b", "b c"]),
         (
             "tea,# 2 pencil\n# 2 pencil,jam\ntea,Total\nTotal,7\n",
             ["# 2 pencil tea", "# 2 pencil jam", "Total tea", "7 Total"],
@@ -343,6 +356,14 @@ def test_a_lone_word_is_a_title_only_where_it_is_unlike_the_items(read, word, is
     assert len(read(f"{word}\n{wide().lower()}")) == len(BASKETS) + (not is_title)
 
 
+def test_a_research_file_may_count_its_baskets_and_their_items(read):
+    assert list(read("60\n" + wide("{n}\t{count}\t{items}"))) == EXPECTED
+
+
+def test_quantities_are_not_cut_from_names_without_a_word(read):
+    assert "Quantities" in read(OTHERS["names with quantities"]).reading.notices[0]
+
+
 def categories(header):
     draw = random.Random(1)
     rows = [[draw.choice(values) for values in ("ep", "xbf", "sf", "nfe?", "tf", "pn")] for _ in range(80)]
@@ -397,17 +418,21 @@ AMBIGUOUS = {
         "--layout one-hot",
     ),
     "unlabelled sums": ("a,b\n" + "1,0\n1,1\n" * 4 + "8,4\n", "--layout one-hot"),
-    "customers first": (wide("{count},{items}").translate(str.maketrans("12345", "ABCDE")), "unlike the items"),
+    "customers first": (wide("{count},{items}").translate(str.maketrans("12345", "ABCDE")), "--layout id-basket"),
     "ids that Excel has rounded": ("Invoice,Item\n5.36E+11,tea\n5.36E+11,jam\n", "rounded"),
     "a separator only past the sample": ("tea\n" * 20_000 + "tea;jam\n", "--sep"),
     "keys that repeat only past the sample": (
         "kvitto,vara,land\n" + "".join(f"{n % 3000},{'abc'[n % 3]},{'xz'[n % 2]}\n" for n in range(9000)),
         "ids repeat",
     ),
+    "lists that share no item": ('id,product\n1,"a, b, c"\n2,"d, e"\n3,f\n', "--layout list"),
     "ratings": ("a,b,c\n" + "1,5,5\n2,2,4\n3,1,3\n" * 9, "--layout table"),
     "a list cut short": (OTHERS["python lists"] + "99,2024-03-01,\"['tea', 'ja\",2\n", "not a whole"),
     "flags without names": (one_hot("1", "0").partition("\n")[2], "--layout one-hot"),
-    "id and item in one cell": (wide("T{n}: {items}"), "share a cell"),
+    "id and item in one cell": (wide("T{n} {items}"), "share a cell"),
+    "two words that may be yes and no": (one_hot("var", "yok"), "there if its cell is 'var'"),
+    "categories as small numbers": ("a,b,c\n" + "0,1,2\n1,0,0\n2,2,0\n0,0,1\n" * 9, "--layout table"),
+    "measurements that share values": ("id,a,b\n" + "".join(f"{n},{n}.5,{n + 1}.5\n" for n in range(60)), "Say how"),
     "words": ("whole milk\nrye bread\ntea\n", "--sep space"),
     "a comma too many": (INVOICES + "9,1,tea, green,1,2024-03-20,1,1,x\n", "has 8 columns, but this row has 9"),
     "a stray quote": (wide("{n},{items}").replace("\n7,", '\n7,"'), "line 7: a quote"),
@@ -436,6 +461,7 @@ def test_doubt_is_an_error_that_says_what_to_do(read, kind):
         ("no header", {"basket": 1, "item": 2}),
         ("no header, and an index", {"basket": "2", "item": "3"}),
         ("two keys", {"basket": "order no"}),
+        ("two words that may be yes and no", {"layout": "one-hot"}),
         ("repeating ids", {"layout": "id-basket"}),
     ],
 )

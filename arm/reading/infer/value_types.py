@@ -7,10 +7,9 @@ from itertools import chain, compress, pairwise
 
 from arm.data.schema import Schema
 from arm.reading.cells import NULLS
-from arm.reading.infer.profile import Column
+from arm.reading.infer.profile import DATE, Column
 from arm.reading.infer.sample import Sample
 from arm.reading.questions import question
-from arm.runtime.errors import OptionError
 
 Values = Callable[[Schema, int], Iterable[str]]
 """Gives the cells of a column, as far beyond the sample as the input can be read again."""
@@ -21,44 +20,26 @@ _ENOUGH_HEADS = 10
 _DAY_AND_MONTH = r"(\d\d?)[-/](\d\d?)[-/]\d\d"
 
 
-def calculated(sample: Sample, keyword: str) -> list[Column]:
-    """Return the columns that one of `where`, `amount` and `group` uses."""
-    expression = getattr(sample.given, keyword)
-    if expression is None:
-        return []
-    from arm.reading.expressions import names_in
-
-    if keyword == "group" and sample.names.matches(expression):
-        return [sample.column(expression, keyword)]
-    names = names_in(keyword, expression)
-    try:
-        return [sample.column(name, keyword) for name in names]
-    except OptionError as error:
-        if keyword != "where":
-            raise
-        raise OptionError(error.message, " Text goes in single quotes, as in Country = 'France'.") from None
-
-
 def with_types(plan: Schema, sample: Sample, values: Values) -> Schema:
     """Give a plan the type and notation of each column that it calculates with, and say which are carried down."""
     types = dict(plan.types)
-    columns = chain.from_iterable(calculated(sample, keyword) for keyword in ("where", "amount", "group"))
+    columns = chain.from_iterable(sample.used_by(keyword) for keyword in ("where", "amount", "group"))
     binned = [column for column in sample.columns if column.place in dict(plan.edges)]
     binned += [column for column in sample.columns if column.place == plan.repeat]
-    new = {c: "date" if c.dated else "number" if _holds_numbers(c) else "text" for c in (*columns, *binned)}
+    new = {c: "date" if c.holds(DATE) else "number" if _holds_numbers(c) else "text" for c in (*columns, *binned)}
     new = {column: kind for column, kind in new.items() if column.place not in types}
     as_text = [
         c for c in new if any(isinstance(row[c.place], str) for row in sample.sheet.sample[-9:] if row[c.place :])
     ]
     if plan.group is not None and sample.names.matches(plan.group):  # its cells are taken as they stand
-        as_text = [c for c in as_text if c in (*calculated(sample, "where"), *calculated(sample, "amount"), *binned)]
+        as_text = [c for c in as_text if c in (*sample.used_by("where"), *sample.used_by("amount"), *binned)]
     if plan.decimal is None and (numbers := [column for column in as_text if new[column] == "number"]):
         plan = plan._replace(decimal=_decimal(sample, numbers))
     for column in as_text:
         if plan.dayfirst is None and new[column] == "date" and re.match(_DAY_AND_MONTH, column.filled[0]):
             plan = plan._replace(dayfirst=_dayfirst(sample, column, values(plan, column.place)))
     if plan.layout == "long":  # an amount on the first row is spent once, so it must stay there
-        asked = [c for c in calculated(sample, "where") if c in new and c not in calculated(sample, "amount")]
+        asked = [c for c in sample.used_by("where") if c in new and c not in sample.used_by("amount")]
         keys = [column for column in sample.columns if column.place in plan.basket]
         plan = plan._replace(carried=(*plan.carried, *(c.place for c in asked if _heads_baskets(c, keys))))
     return plan._replace(types=(*plan.types, *((column.place, kind) for column, kind in new.items())))
@@ -86,7 +67,7 @@ def _holds_numbers(column: Column) -> bool:
 
 def _decimal(sample: Sample, columns: list[Column]) -> str:
     """Take the mark from the columns in use, or else from any other column of numbers."""
-    for witnesses in (columns, [column for column in sample.edges if column.numeric and not column.dated]):
+    for witnesses in (columns, [column for column in sample.edges if column.numeric and not column.holds(DATE)]):
         cells = "\n".join(chain.from_iterable(column.stock for column in witnesses))
         if len(marks := [mark for mark, sign in ((",", _COMMA), (".", _POINT)) if re.search(sign, cells)]) == 1:
             return marks[0]
