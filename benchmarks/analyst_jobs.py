@@ -4,8 +4,9 @@
 
 Given words, it asks only the questions that have one in their name.
 Both sides run in this process, after their imports, and their answers must be equal. The peer reads the columns that it
-needs, makes a one-hot table with `groupby` and `unstack`, and mines with mlxtend's `apriori` in its low-memory form or
-its `fpgrowth`, whichever is quicker. The tuned peer builds that table with SciPy instead, of the frequent items only.
+needs, makes a one-hot table with `groupby` and `unstack`, and mines with mlxtend's `apriori` in its low-memory form.
+For France and for the census it also tries `fpgrowth`, which is slower on all the other rows, and the quicker counts.
+The tuned peer builds the table with SciPy instead, of the frequent items only.
 
 Online Retail has no catalogue, so the last word of a product's name stands for its category. It has no numbers to bin
 either, so those rows use the census table. Without pysubgroup, its row is left out.
@@ -157,14 +158,15 @@ def questions(folder: Path) -> Iterator[tuple[str, Callable[[], Any], list[list[
     def mined(support: float, source: Path = RETAIL, **reading: Any) -> Any:
         return arm.mine(source, support, item="StockCode", **reading).to_dict()
 
-    def by_each(peer: Any, *arguments: Any) -> list[list[Callable[[], Any]]]:
-        return [[partial(peer, *arguments, table, miner) for miner in MINERS] for table in (unstacked, tuned)]
+    def by_each(peer: Any, *arguments: Any, miners: Any = MINERS[:1]) -> list[list[Callable[[], Any]]]:
+        return [[partial(peer, *arguments, table, miner) for miner in miners] for table in (unstacked, tuned)]
 
     def our_months() -> Any:
         return {x.group: x.itemset[0] for x in arm.contrast(read(group="month(InvoiceDate)"), 1, max_length=1)}
 
     for support in (0.02, 0.015):
-        yield f"which rows: France, at {support:.1%}", partial(mined, support, where=FRANCE), by_each(french, support)
+        peers = by_each(french, support, miners=MINERS)
+        yield f"which rows: France, at {support:.1%}", partial(mined, support, where=FRANCE), peers
     for support in (0.02, 0.01):
         yield f"money: itemsets at {support:.0%}", partial(our_amounts, support), by_each(amounts, support)
         yield f"which baskets: a cover at {support:.0%}", partial(our_cover, support), by_each(cover, support)

@@ -13,12 +13,6 @@ def lengths(rows: Rows, chosen: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.diff(rows.arrays()[0])[chosen])
 
 
-def holding(rows: Rows, wanted: Any) -> NDArray[Any]:
-    """Mark the rows that hold at least one of the wanted items."""
-    offsets, items = rows.arrays()
-    return sums(offsets, np.isin(items, list(wanted)).astype(np.int64)).astype(bool)
-
-
 def owners(offsets: NDArray[Any]) -> NDArray[Any]:
     """Return the row of each entry."""
     return np.arange(len(offsets) - 1).repeat(np.diff(offsets))
