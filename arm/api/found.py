@@ -7,7 +7,7 @@ from arm.analysis.findings import AMOUNTS, Answer, Family, Finding, Question
 from arm.api.result import OfItems
 from arm.data.baskets import Label, Origin
 from arm.display.names import shown
-from arm.display.preview import counted, with_items
+from arm.display.preview import against_chance, counted, with_items
 from arm.mining.ordering import ordered
 
 if TYPE_CHECKING:
@@ -31,9 +31,7 @@ class Pattern(NamedTuple):
     relatives: int
 
     def __str__(self) -> str:
-        expected = f"{self.expected:,.0f}" if self.expected >= 3 else f"{self.expected:.1f}"
-        chance = "almost none" if self.expected < 0.05 else expected
-        return f"{shown(self.itemset)}: {counted(self.count, 'basket')}, where chance gives {chance}"
+        return f"{shown(self.itemset)}: {against_chance(self.count, self.expected)}"
 
 
 class Contrast(NamedTuple):

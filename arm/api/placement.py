@@ -73,7 +73,9 @@ class Placement:
     def baskets(self, run: Run) -> "Iterator[Baskets | Stored]":
         """Read the source, and log its notices. If the block fails, any temporary file goes at once."""
         with ExitStack() as temporary:
-            baskets = self.first if self.in_memory else self._stored(temporary, run)
+            baskets = self._source
+            if not hasattr(baskets, "dealt"):  # or they are `Stored` already, as those of an earlier result may be
+                baskets = self.first if self.in_memory else self._stored(temporary, run)
             if baskets is not self._source:
                 self.announce(baskets.reading)
             yield baskets

@@ -36,6 +36,20 @@ def counted(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
+def against_chance(count: int, expected: float) -> str:
+    """Set a count beside the number of baskets that chance gives.
+
+    >>> against_chance(2000, 1234.4), against_chance(1, 2.34)
+    ('2,000 baskets, where chance gives 1,234', '1 basket, where chance gives 2.3')
+    """
+    return f"{counted(count, 'basket')}, where chance gives {roughly(expected)}"
+
+
+def roughly(expected: float) -> str:
+    """Round the number of baskets that chance gives."""
+    return "almost none" if expected < 0.05 else f"{expected:,.{0 if expected >= 3 else 1}f}"
+
+
 def headline(amount: int, origin: Origin) -> str:
     """Say how many itemsets were found, in what, and at which threshold."""
     query = origin.query

@@ -23,7 +23,8 @@ def write(
     Parameters
     ----------
     baskets
-        The baskets that were mined. With them the page opens with their patterns, and without them with the best rules.
+        The baskets that were mined, for rules from a saved file. With them the page opens with their patterns, and
+        without them with the best rules. Other rules know their baskets.
     title, command
         The name of the data, and the command or code that makes this report again.
     """

@@ -1,21 +1,17 @@
 """What the report opens with: what goes together, what stays apart, and what differs between groups."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
+import arm
 from arm.analysis.findings import Finding
-from arm.analysis.measures import Tally
-from arm.api.found import Contrasts, Patterns
 from arm.api.rules import Rules
-from arm.api.searches import contrast, patterns
-from arm.data.baskets import Baskets, Label
 from arm.mining.tally.tallies import Tallies
 from arm.report import lasting
-from arm.report.lasting import Check, Verdict
+from arm.report.lasting import Verdict
 from arm.runtime.errors import LimitError, OptionError
 from arm.runtime.messages import Message
 from arm.tables import Itemset, Rows
@@ -25,105 +21,85 @@ LEADING = 20
 
 
 class Entry(NamedTuple):
-    """A finding, how it fared in the other baskets, and the number of similar findings that it stands for."""
+    """A finding; its verdict, count and expected count in the other baskets; and how many others it stands for."""
 
     found: Finding
-    check: Check
+    verdict: int
+    seen: int
+    expected: float
     relatives: int = 0
 
 
-class Section(NamedTuple):
-    """The findings of one kind: `heads` has each story once, and `every` their relatives too, the best first."""
+class Section:
+    """The findings of one kind. `heads` has each story once, by verdict, and `every` has their relatives too."""
 
-    heads: list[Entry]
-    every: list[Entry]
-    too_few: bool = False
-
-    def lasting(self) -> list[Entry]:
-        """Return the heads that did not fail, and first those that are known to have held."""
-        kept = [entry for entry in self.heads if entry.check.verdict != Verdict.FAILED]
-        return sorted(kept, key=lambda entry: entry.check.verdict > Verdict.HELD)
-
-    def failed(self) -> list[Entry]:
-        """Return the heads that did not last."""
-        return [entry for entry in self.heads if entry.check.verdict == Verdict.FAILED]
-
-
-class Offer(NamedTuple):
-    """The surest rule within a pattern."""
-
-    given: Itemset
-    then: Itemset
-    confidence: float
+    def __init__(self, heads: list[Entry], every: list[Entry], too_few: bool = False) -> None:
+        self.heads = sorted(heads, key=lambda entry: (entry.verdict == Verdict.FAILED, entry.verdict > Verdict.HELD))
+        self.lasting = [entry for entry in self.heads if entry.verdict != Verdict.FAILED]
+        self.failed, self.every, self.too_few = self.heads[len(self.lasting) :], every, too_few
 
 
 class Opening:
-    """A section is None where it could not be looked for. `troubles` then says why, unless baskets or groups lack."""
+    """`searched` has each kind that could be looked for, and `troubles` says why another could not.
 
-    def __init__(self, rules: Rules, baskets: Baskets | None) -> None:
-        self._other = lasting.other_baskets(rules)
-        self.troubles: list[str] = []
-        self.from_rules = False
+    `together` has the patterns or else, `from_rules`, the best of the `worthy` rules.
+    `offers` gives the surest rule of each that leads: its antecedent, consequent and confidence.
+    """
+
+    def __init__(self, rules: Rules, worthy: Rules, tallies: Tallies | None) -> None:
+        self.other = rules.other.baskets if rules.other else None
         self.about = rules.origin.query.containing or rules.query.consequent
-        self.has_amounts = baskets is not None and baskets.amounts is not None
-        self.groups: list[tuple[Label, int]] = []
-        self.together = self.apart = self.contrasts = None
-        self.offers: dict[Itemset, Offer] = {}
-        if baskets is None or (rules.other and self._other is None):  # its patterns could not be checked
-            return
-        about = self.about and [baskets.labels[item] for item in self.about]
-        order = "excess_amount" if self.has_amounts else "excess"
-        self.together = self._section("patterns", patterns, baskets, containing=about, by=order)
-        self.apart = self._section("what avoids what", patterns, baskets, containing=about, apart=True)
-        if baskets.groups:
-            self.contrasts = self._section("what differs between groups", contrast, baskets)
-        if self.together:
-            self._add_offers(baskets, self.together.lasting()[:LEADING])
+        self.searched: dict[str, Section] = {}
+        self.offers: dict[Itemset, tuple[Itemset, Itemset, float]] = {}
+        self.groups, self.troubles, self.has_amounts = tallies.groups if tallies else [], list[str](), False
+        if tallies and not (rules.other and self.other is None):  # or no pattern could be checked
+            about = self.about and [tallies.labels[item] for item in self.about]
+            order = "excess_amount" if tallies.has_amounts else "excess"
+            self._search("together", "patterns", arm.patterns, tallies.baskets, containing=about, by=order)
+            self._search("apart", "what avoids what", arm.patterns, tallies.baskets, containing=about, apart=True)
+            if self.groups:
+                self._search("contrasts", "what differs between groups", arm.contrast, tallies.baskets)
+        self.together = self.searched.get("together") or self._best_of(worthy)
+        self.from_rules = "together" not in self.searched
+        if tallies and not self.from_rules:
+            self.has_amounts = tallies.has_amounts
+            self._add_offers(tallies, [entry.found for entry in self.together.lasting[:LEADING]])
 
-    def _section(
-        self, what: str, search: Callable[..., Patterns | Contrasts], baskets: Baskets, **asked: Any
-    ) -> Section | None:
+    def _search(self, kind: str, what: str, search: Callable[..., Any], baskets: Any, **asked: Any) -> None:
         try:
             result = search(baskets, None, **asked)
         except (LimitError, OptionError) as error:  # such as a single group, which need not cost the whole report
             self.troubles.append(Message(f"This page leaves out {what}. ", error.message))
-            return None
-        self.groups = list(result.answer.groups)
+            return
         families = result.answer.families
         every = sorted({found for head, rest in families for found in (head, *rest)}, key=result.question.order())
-        checks = dict(zip(every, lasting.of_findings(every, result, self._other), strict=True))
-        heads = [Entry(head, checks[head], len(rest)) for head, rest in families]
-        return Section(heads, [Entry(found, checks[found]) for found in every], result.answer.too_few)
+        entries = dict(zip(every, map(Entry, every, *lasting.of_findings(every, result, self.other)), strict=True))
+        heads = [entries[head]._replace(relatives=len(rest)) for head, rest in families]
+        self.searched[kind] = Section(heads, list(entries.values()), result.answer.too_few)
 
-    def _add_offers(self, baskets: Baskets, entries: list[Entry]) -> None:
-        wholes = [entry.found for entry in entries]
-        parts = list({part for found in wholes for part in combinations(found.itemset, len(found.itemset) - 1)})
-        counts = dict(zip(parts, Tallies(baskets).counts(Rows.of(parts)).tolist(), strict=True)) if parts else {}
-        for found in wholes:
+    def _add_offers(self, tallies: Tallies, leading: list[Finding]) -> None:
+        parts = list({part for found in leading for part in combinations(found.itemset, len(found.itemset) - 1)})
+        counts = dict(zip(parts, tallies.counts(Rows.of(parts)).tolist(), strict=True)) if parts else {}
+        for found in leading:
             given = min(combinations(found.itemset, len(found.itemset) - 1), key=counts.__getitem__)
-            then = tuple(item for item in found.itemset if item not in given)
-            self.offers[found.itemset] = Offer(given, then, found.count / counts[given])
+            self.offers[found.itemset] = given, tuple({*found.itemset} - {*given}), found.count / counts[given]
 
-    def by_group(self) -> list[tuple[int, list[Entry]]]:
-        """Return the number and the contrasts of each group that has some, the largest group first."""
-        entries: defaultdict[int, list[Entry]] = defaultdict(list)
-        for entry in self.contrasts.lasting() + self.contrasts.failed() if self.contrasts else ():
-            entries[entry.found.group].append(entry)
-        return sorted(entries.items(), key=lambda each: -self.groups[each[0]][1])
-
-    def fall_back_on(self, worthy: Rules) -> None:
-        """Open with the rules that bring most baskets beyond chance, of which no two share two items."""
-        table, judged = worthy.table, lasting.of_rules(worthy)
-        k, a, c, n = Tally(table.sets.counts, worthy.origin.total).of(table)
-        there = worthy.other and worthy.other.of(table)
+    def _best_of(self, rules: Rules) -> Section:
+        """Take the rules that bring most baskets beyond chance, of which no two share two items."""
+        table, checks, (k, a, c, n) = rules.table, lasting.of_rules(rules), rules._set.counts()
         expected, heads, told = a / n * c, list[Entry](), set[Itemset]()
         for place in np.lexsort((a, (expected - k).round(6))).tolist():
             itemset = table.sets.rows[table.itemsets[place]]
             if told.isdisjoint(combinations(itemset, 2)):
                 told.update(combinations(itemset, 2))
-                figures = (there.k[place], there.a[place] / max(there.n, 1) * there.c[place]) if there else (0, 0)
-                check = Check(Verdict(judged[place]), int(figures[0]), float(figures[1]))
-                heads.append(Entry(Finding(itemset, int(k[place]), float(expected[place]), 0.0), check))
-                given, then = (table.sets.rows[side[place]] for side in (table.antecedents, table.consequents))
-                self.offers[itemset] = Offer(given, then, k[place] / a[place])
-        self.together, self.from_rules, self.has_amounts = Section(heads, []), True, False
+                found = Finding(itemset, int(k[place]), float(expected[place]), 0.0)
+                heads.append(Entry(found, *(column[place] for column in checks)))
+                self.offers[itemset] = *table[place], k[place] / a[place]
+        return Section(heads, [])
+
+    def by_group(self) -> list[tuple[int, list[Entry]]]:
+        """Return the number and the contrasts of each group that has some, the largest group first."""
+        entries: dict[int, list[Entry]] = {}
+        for entry in self.searched["contrasts"].heads:
+            entries.setdefault(entry.found.group, []).append(entry)
+        return sorted(entries.items(), key=lambda each: -self.groups[each[0]][1])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +11,19 @@ from numpy.typing import NDArray
 from arm.analysis.chance import Strata, expectation, tallied
 from arm.analysis.evaluation import matched, same_items
 from arm.analysis.findings import Finding
-from arm.analysis.measures import Tally
 from arm.api.found import Contrasts, Patterns
 from arm.api.rules import Rules
 from arm.data.baskets import Baskets
+from arm.data.regrouping import holding
 from arm.mining.tally.tallies import Tallies
 from arm.tables import Itemset, Rows
-from arm.tables.ragged import holding
+from arm.tables.ragged import taken
 
 _FEW = 3  # baskets, below which neither luck nor its lack means anything
 _FALL = 5  # where so many baskets are due for each that is seen, luck is seldom the cause
+
+Checks = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
+"""For each of some links: its verdict, its count in the other baskets, and what chance gives there."""
 
 
 class Verdict(IntEnum):
@@ -31,14 +34,6 @@ class Verdict(IntEnum):
     RARE = 2
     MISSING = 3
     FAILED = 4
-
-
-class Check(NamedTuple):
-    """A finding in the other baskets: the verdict, its count there, and what chance gives there."""
-
-    verdict: Verdict = Verdict.UNCHECKED
-    seen: int = 0
-    expected: float = 0.0
 
 
 def verdicts(ratio: Any, due: Any, seen: Any, expected: Any) -> NDArray[Any]:
@@ -57,33 +52,37 @@ def verdicts(ratio: Any, due: Any, seen: Any, expected: Any) -> NDArray[Any]:
     return np.select([rare & gone, rare, held], [Verdict.FAILED, Verdict.RARE, Verdict.HELD], Verdict.FAILED)
 
 
-def other_baskets(rules: Rules) -> Baskets | None:
-    """Return the baskets that the rules were evaluated in, unless they were streamed or the rules have been saved."""
-    return rules.other.baskets if rules.other else None
-
-
 def missing_items(rules: Rules) -> list[int]:
-    """Return the items that the other baskets lack, as far as those are at hand."""
-    other = other_baskets(rules)
-    return [] if other is None else np.flatnonzero(same_items(rules.origin, other) < 0).tolist()
+    """Return the items that the other baskets lack. Without those baskets, only a side of one item can show that."""
+    if not rules.other:
+        return []
+    if rules.other.baskets is not None:
+        return list(np.flatnonzero(same_items(rules.origin, rules.other.baskets) < 0).tolist())
+    sides = np.union1d(*rules.table.arrays()[1:])
+    absent = taken(rules.table.sets.rows, sides[np.asarray(rules.other.counts)[sides] == 0])
+    return [side[0] for side in absent if len(side) == 1]
 
 
-def of_rules(rules: Rules) -> NDArray[Any]:
+def of_rules(rules: Rules) -> Checks:
     """Judge each rule by its lift."""
     if not rules.other:
-        return np.full(len(rules), Verdict.UNCHECKED)
-    table = rules.table
-    (k, a, c, n), there = Tally(table.sets.counts, rules.origin.total).of(table), rules.other.of(table)
-    due = k / n * there.n * (other_baskets(rules) is not None)  # or a new name could pass for a failure
-    judged = verdicts(k / a / c * n, due, there.k, there.a / max(there.n, 1) * there.c)
-    return np.where(holding(table.sets.rows, missing_items(rules))[table.arrays()[0]], Verdict.MISSING, judged)
+        return np.full(len(rules), Verdict.UNCHECKED), np.zeros(len(rules)), np.zeros(len(rules))
+    (k, a, c, n), there = rules._set.counts(), rules.other.of(rules.table)
+    due = k / n * there.n * (rules.other.baskets is not None)  # or a new name could pass for a failure
+    expected, missing = there.a / max(there.n, 1) * there.c, holding(rules.table.sets.rows, missing_items(rules))
+    judged = verdicts(k / a / c * n, due, there.k, expected)
+    return (
+        np.where(np.asarray(missing)[rules.table.arrays()[0]], Verdict.MISSING, judged),
+        there.k.astype(int),
+        expected,
+    )
 
 
-def of_findings(findings: Sequence[Finding], result: Patterns | Contrasts, other: Baskets | None) -> list[Check]:
+def of_findings(findings: Sequence[Finding], result: Patterns | Contrasts, other: Baskets | None) -> Checks:
     """Count some findings of a result in other baskets, and work out what chance gives there."""
-    grouped = isinstance(result, Contrasts)
+    grouped, seen, expected = isinstance(result, Contrasts), np.zeros(len(findings), int), np.zeros(len(findings))
     if other is None or not findings or (grouped and not other.groups):
-        return [Check()] * len(findings)
+        return np.full(len(findings), Verdict.UNCHECKED), seen, expected
     tallies = Tallies(other, groups_as_items=grouped)
     items = same_items(result.origin, other).tolist()
     groups = matched([name for name, _ in result.answer.groups], [name for name, _ in tallies.groups]).tolist()
@@ -94,14 +93,13 @@ def of_findings(findings: Sequence[Finding], result: Patterns | Contrasts, other
             sides = [(itemset, (len(other.labels) + groups[found.group],))] if grouped else _splits(itemset)
             splits += [(left, right, tuple(sorted(left + right))) for left, right in sides]
             owners += [number] * len(sides)
-    seen, expected = np.zeros(len(findings), np.int64), np.zeros(len(findings))
     if splits:
         seen[owners], by_split = _counted(tallies, splits, apart=result.question.apart)
         np.maximum.at(expected, owners, by_split)
     judged = np.full(len(findings), Verdict.MISSING)
     ratio, counts = np.array([(found.ratio, found.count) for found in findings]).T
     judged[owners] = verdicts(ratio, counts / result.origin.total * len(other), seen, expected)[owners]
-    return list(map(Check, map(Verdict, judged.tolist()), seen.tolist(), expected.tolist()))
+    return judged, seen, expected
 
 
 def _splits(itemset: Itemset) -> list[tuple[Itemset, Itemset]]:

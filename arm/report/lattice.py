@@ -9,8 +9,7 @@ from typing import Any
 import arm
 from arm import events
 from arm.display.names import shown
-from arm.report.pictures import checked_format as checked_format
-from arm.report.pictures import picture
+from arm.report.pictures import checked_format, picture
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
 from arm.tables import Itemset

@@ -4,113 +4,82 @@ from base64 import b64encode
 from hashlib import sha256
 from heapq import nlargest
 from importlib.resources import files
-from typing import Any
 
 import jinja2
+import numpy as np
 from markupsafe import Markup
 
 from arm import __version__
 from arm.api.emptiness import why_none
 from arm.api.rules import SIZE_UNKNOWN, Rules
 from arm.data.baskets import Baskets
-from arm.data.counts import item_counts
 from arm.display import names
+from arm.mining.tally.tallies import Tallies
 from arm.report import lasting, provenance, wording
 from arm.report.highlights import LEADING, Opening
-from arm.report.payload import LISTED, Listed, payload
+from arm.report.lasting import Verdict
+from arm.report.payload import LISTED, payload
 from arm.runtime.errors import OptionError, nearest
 from arm.runtime.messages import as_flag, as_keyword, spelled
+from arm.scale.stored import Stored
 
-_SCRIPTS = ("data", "elements", "search", "table", "plot", "graph", "product", "page")
-_TOP_ITEMS = 12
-_MISSING_ITEMS = 5
+_SCRIPTS = ("data.js", "elements.js", "search.js", "table.js", "plot.js", "graph.js", "product.js", "page.js")
+_TOP_ITEMS, _MISSING_ITEMS = 12, 5
 
 
 def render(rules: Rules, baskets: Baskets | None, title: str | None, command: str | None) -> str:
     """Return the page."""
-    origin, other = rules.origin, lasting.other_baskets(rules)
+    origin, other = rules.origin, rules.other.baskets if rules.other else None
     if baskets is not None and (baskets.labels, len(baskets)) != (origin.labels, origin.total):
         raise OptionError("These are not the baskets that the rules were mined from. Give those, or leave them out.")
-    listed, opening = Listed.of(rules), Opening(rules, baskets)
-    if opening.together is None:
-        opening.fall_back_on(listed.worthy)
-    counts = _item_counts(rules, baskets)
-    top = nlargest(_TOP_ITEMS, counts, key=counts.__getitem__)
+    mined = rules._baskets if baskets is None else baskets
+    tallies = Tallies(mined) if isinstance(mined, Baskets | Stored) and len(mined) else None
+    shortlist = rules.worth_reading(LISTED)
+    notes, verdicts = np.array(shortlist.marks, object), lasting.of_rules(shortlist.rules)[0]
+    # The reading order stays, except that what is known to have held comes first, and what failed comes last.
+    order = np.lexsort(((verdicts > Verdict.HELD) | (notes != ""), verdicts == Verdict.FAILED))
+    opening = Opening(rules, shortlist.rules[order[notes[order] == ""]], tallies)
+    counts = {item: count for (item,), count in rules.table.sets.of_lengths(1, 1)}
+    counts |= dict(enumerate(map(int, tallies.singles.totals()))) if tallies else {}
+    top, missing = nlargest(_TOP_ITEMS, counts, key=counts.__getitem__), lasting.missing_items(rules)
+    new = sorted(set(map(str, other.labels if other else ())) - set(map(str, origin.labels)))
+    commonest = nlargest(_MISSING_ITEMS, missing, key=lambda item: counts.get(item, 0))
     spelling = as_flag if provenance.is_arm_report(command) else as_keyword
-    style, script = _asset("page.css"), Markup("\n").join(_asset(f"{name}.js") for name in _SCRIPTS)
     return _template().render(
         title=title,
         command=command,
-        version=__version__,
         rules=rules,
         total=origin.total,
         names=names.distinct_texts(origin.labels),
-        basket_size=len(baskets.rows.items) / len(baskets) if baskets else None,
+        basket_size=sum(counts.values()) / origin.total if tallies else None,
         top_items=[(item, counts[item]) for item in top],
         reading=provenance.told(origin.reading, spelling),
         other_reading=None if other is None else provenance.told(other.reading, spelling),
-        other_name=_other_name(rules, other),
-        missing=_missing(rules, other, counts),
+        other_name=provenance.other_name(origin.reading, None if other is None else other.reading),
+        missing=missing,
+        twins={item: nearest(origin.labels[item], new) for item in commonest},
         opening=opening,
-        from_rules=opening.from_rules,
         troubles=[spelled(trouble, spelling) for trouble in opening.troubles],
-        caveats=[] if listed.knows_sizes else [SIZE_UNKNOWN],
+        caveats=[SIZE_UNKNOWN] * (SIZE_UNKNOWN in shortlist.caption),
         why_none=None if rules else spelled(why_none(rules, baskets), spelling),
-        thresholds=wording.thresholds(rules),
         export=provenance.export(command) if len(rules) > LISTED else None,
-        data=payload(listed, opening, counts, top),
-        style=style,
-        script=script,
-        policy=_policy(style, script),
-    )
-
-
-def _item_counts(rules: Rules, baskets: Baskets | None) -> dict[int, int]:
-    if baskets is not None:
-        return dict(enumerate(map(int, item_counts(baskets.rows))))
-    return {item: count for (item,), count in rules.table.sets.of_lengths(1, 1)}
-
-
-def _other_name(rules: Rules, other: Baskets | None) -> str:
-    name = None if other is None else provenance.file_name(other.reading)
-    if name and name == provenance.file_name(rules.origin.reading):
-        return f"the other {name}"
-    return name or "the other data"
-
-
-def _missing(rules: Rules, other: Baskets | None, counts: dict[int, int]) -> tuple[int, list[tuple[int, object]]]:
-    """Return how many items the other baskets lack, and the commonest, each with any new name there that is like it."""
-    items, labels = lasting.missing_items(rules), rules.origin.labels
-    new = sorted(set(map(str, other.labels if other else ())) - set(map(str, labels)))
-    commonest = nlargest(_MISSING_ITEMS, items, key=lambda item: counts.get(item, 0))
-    return len(items), [(item, nearest(labels[item], new)) for item in commonest]
-
-
-def _asset(name: str) -> Markup:
-    return Markup((files("arm.report") / "web" / name).read_text("utf-8"))
-
-
-def _policy(style: str, script: str) -> str:
-    style, script = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
-    return (
-        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
-        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+        data=payload(shortlist.rules[order], notes[order], verdicts[order], opening, counts, top),
     )
 
 
 def _template() -> jinja2.Template:
-    def visible(value: Any) -> Any:
-        return names.visible(value) if type(value) is str else value
-
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("arm.report", "web"),
         autoescape=True,
-        finalize=visible,
+        finalize=lambda value: names.visible(value) if type(value) is str else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= wording.FILTERS
-    environment.globals |= {"Verdict": lasting.Verdict, "LEADING": LEADING, "LISTED": LISTED}
+    environment.globals |= {"Verdict": Verdict, "LEADING": LEADING, "LISTED": LISTED, "version": __version__}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    for kind, parts in ("style", ["page.css"]), ("script", _SCRIPTS):
+        text = "\n".join((files("arm.report") / "web" / part).read_text("utf-8") for part in parts)
+        environment.globals |= {kind: Markup(text), f"{kind}_hash": b64encode(sha256(text.encode()).digest()).decode()}
     return environment.get_template("page.html")

@@ -26,14 +26,16 @@ def told(reading: Reading, spelling: Spelling) -> Reading:
     return Reading(summary, tuple(notice for notice in notices if notice != summary))
 
 
-def file_name(reading: Reading) -> str | None:
-    r"""Return the name of the file that was read, or None where it was a table or a list in memory.
+def other_name(ours: Reading, theirs: Reading | None) -> str:
+    r"""Return what to call the other baskets: by the name of their file, where they had one.
 
-    >>> file_name(Reading(r"Read C:\My files\May.csv: long layout.")), file_name(Reading("Read a list: basket layout."))
-    ('May.csv', None)
+    >>> [other_name(Reading("Read a list: "), Reading(f"Read {source}: ")) for source in (r"C:\My files\May", "a list")]
+    ['May', 'the other data']
     """
-    source = _SOURCE.match(reading.summary)
-    return source["name"] if source and (source["folder"] or "." in source["name"]) else None
+    first, second = (_SOURCE.match(reading.summary) if reading else None for reading in (ours, theirs))
+    if not second or not (second["folder"] or "." in second["name"]):
+        return "the other data"
+    return f"the other {second['name']}" if first and first["name"] == second["name"] else second["name"]
 
 
 def is_arm_report(command: str | None) -> bool:

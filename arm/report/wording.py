@@ -1,14 +1,13 @@
 """Numbers and thresholds in the words of the report."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from markupsafe import Markup, escape
 
 from arm.api.rules import Rules
 from arm.display.names import visible
-from arm.display.preview import counted, with_items
+from arm.display.preview import against_chance, counted, roughly, with_items
 
 
 def of_100(share: float) -> str:
@@ -18,15 +17,6 @@ def of_100(share: float) -> str:
     ('50', '99', '100', 'fewer than 1', '0')
     """
     return "fewer than 1" if 0 < share <= 0.005 else str(min(round(100 * share), 100 if share == 1 else 99))
-
-
-def roughly(expected: float) -> str:
-    """Round the number of baskets that chance gives.
-
-    >>> roughly(1234.4), roughly(2.34), roughly(0.01)
-    ('1,234', '2.3', 'almost none')
-    """
-    return "almost none" if expected < 0.05 else f"{expected:,.{0 if expected >= 3 else 1}f}"
 
 
 def percent(share: float) -> str:
@@ -71,6 +61,7 @@ def thresholds(rules: Rules) -> list[str]:
     return [line for line in lines if isinstance(line, str) and line]
 
 
-FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (counted, money, of_100, percent, prose, roughly)
-} | {"figure": format}
+FILTERS: Any = {
+    each.__name__: each for each in (against_chance, counted, money, of_100, percent, prose, roughly, thresholds)
+}
+FILTERS["figure"] = format

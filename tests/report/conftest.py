@@ -24,6 +24,12 @@ class Page:
     def texts(self, selector):
         return [" ".join(text.split()) for text in self.each(selector)]
 
+    def seen(self, selector):
+        """Scroll to some elements and return their texts. The plot and the graph are laid out only once in sight."""
+        self.each(selector, "it.scrollIntoView()")
+        self.until(lambda: any(self.texts(selector)))
+        return self.texts(selector)
+
     def text(self, selector):
         (text,) = self.texts(selector)
         return text
@@ -106,7 +112,7 @@ class Firefox(Page):
         field.send_keys(text)
 
     def press(self, key):
-        code = {"Enter": "\ue006", "Tab": "\ue004"}[key]
+        code = {"Enter": "\ue006", "Tab": "\ue004", "ArrowLeft": "\ue012", "ArrowRight": "\ue014"}[key]
         self.driver.actions.sequence("key", "keyboard").key_down(code).key_up(code).perform()
 
     def resize(self, width):

@@ -82,6 +82,23 @@ def test_a_renamed_product_is_no_failure_and_the_page_says_why(browser, run_arm,
     assert ({row["note"] for row in page.rows()}, page.each(".failed")) == ({"not checked: a name is missing"}, [])
 
 
+def test_saved_rules_still_tell_a_missing_product_from_a_rare_one(browser, tmp_path):
+    later = [[item.replace("butter", "salted butter") for item in basket] for basket in PAIRS]
+    arm.mine(PAIRS, 0.1).rules().evaluate(later).write(tmp_path / "rules.parquet")
+    arm.report.write(arm.load(tmp_path / "rules.parquet"), tmp_path / "report.html")
+    page = browser.open(tmp_path / "report.html")
+    page.ask(item="butter")
+    assert {row["note"] for row in page.rows()} == {"not checked: a name is missing"}
+
+
+def test_input_that_is_read_in_parts_gives_the_same_page(tmp_path):
+    arm.datasets.write(tmp_path / "quest.dat", arm.datasets.quest(30_000, items=100, patterns=20))
+    for name, memory in (("whole", None), ("parts", "2MB")):
+        arm.report.write(arm.mine(tmp_path / "quest.dat", 0.1, memory=memory).rules(), tmp_path / name)
+    whole, parts = ((tmp_path / name).read_text("utf-8").partition("<footer>")[0] for name in ("whole", "parts"))
+    assert "in baskets of the same size" in parts and whole == parts
+
+
 def test_no_folder_shows_the_terms_stay_in_the_footer_and_its_command_works(browser, sales, run_arm, tmp_path):
     page, source = browser.open(sales), sales.read_text("utf-8")
     assert not any(str(folder) in source for folder in (EXAMPLES, sales.parent, "examples/"))

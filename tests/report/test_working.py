@@ -84,24 +84,40 @@ def test_bounds_are_inclusive_and_columns_sort(browser, groceries, rules):
 
 def test_a_dot_says_how_many_it_hides_and_back_returns_to_the_plot(either, groceries):
     page = either.open(groceries)
-    labels = [text or "1" for text in page.each(".dot", "it.querySelector('text')?.textContent")]
+    labels = [text or "1" for text in page.seen(".dot")]
     assert sum(map(int, labels)) == 5829
     crowded = max(range(len(labels)), key=lambda place: int(labels[place]))
-    page.click(f".dot:nth-of-type({crowded + 2})")
+    page.click(f".dot:nth-of-type({crowded + 1})")
     assert (matches(page), page.focused("#status")) == (int(labels[crowded]), True)
     assert (page.in_view("thead"), page.in_view("tbody tr"), page.in_view("#dots")) == (True, True, False)
     page.back()
     page.until(lambda: page.in_view("#dots"))
-    assert (matches(page), page.focused("#dots")) == (5829, True)
+    assert (matches(page), page.focused(f".dot:nth-of-type({crowded + 1})")) == (5829, True)
+
+
+def test_the_keyboard_reaches_every_dot_from_one_stop(either, groceries):
+    page = either.open(groceries)
+    page.js("document.querySelector('#more').focus()")
+    page.press("Tab")
+    assert page.focused(".dot:nth-of-type(1)")
+    for key in ("ArrowRight", "ArrowRight", "ArrowLeft"):
+        page.press(key)
+    assert page.focused(".dot:nth-of-type(2)")
+    amount = int(page.seen(".dot")[1] or 1)
+    page.press("Enter")
+    assert (matches(page), page.focused("#status")) == (amount, True)
+    page.back()
+    page.press("Tab")
+    assert page.focused("#network .item")
 
 
 def test_a_lone_dot_lies_where_its_figures_put_it_and_leads_to_them(browser, written):
     baskets = [["jam", "tea"]] * 30 + [["tea"]] * 10 + [["bun", "egg"]] * 50 + [["bun"]] * 50 + [["salt"]] * 60
     page = browser.open(written(baskets, rules=arm.mine(baskets, 0.1).rules(consequent=["tea", "egg"])))
-    common, sure = page.each(".dot circle", "it.getBoundingClientRect().toJSON()")  # bun => egg, then jam => tea
+    sure, common = page.each(".dot", "it.getBoundingClientRect().toJSON()")  # jam => tea, then bun => egg
     assert (common["x"] > sure["x"], common["y"] > sure["y"]) == (True, True)
-    assert sorted(page.texts("#network .antecedent .item")) == ["bun", "jam"]
-    page.click(".dot:last-child")
+    assert sorted(page.seen("#network .antecedent .item")) == ["bun", "jam"]
+    page.click(".dot:first-of-type")
     (row,) = page.rows()
     assert list(row.values())[:6] == ["jam", "tea", "30", "15.00%", "100.0%", "5.00"]
 
@@ -136,7 +152,7 @@ def test_names_stay_text_in_the_page_and_in_the_download(either, written, tmp_pa
     baskets = [HOSTILE[:2], HOSTILE[2:4], HOSTILE[4:]] * 40
     page = either.open(written(baskets, title=HOSTILE[0], command=HOSTILE[1]))
     for place in ("#together", "#items", "#network", "tbody"):
-        assert set(page.texts(f"{place} .item")) == set(HOSTILE), place
+        assert set(page.seen(f"{place} .item")) == set(HOSTILE), place
     assert (len(page.each("script")), page.each("img, h1 b, .item b")) == (2, [])
     arm.mine(baskets, 0.1).rules().write(tmp_path / "rules.csv")
     ours, theirs = (
@@ -179,7 +195,9 @@ def test_a_phone_shows_every_figure_the_whole_plot_and_the_graph(either, sales):
     assert page.js("document.documentElement.scrollWidth <= innerWidth && innerWidth <= 520")
     assert not spilling(page)
     assert all(page.each("td.number", "it.offsetWidth > 40 && getComputedStyle(it, '::before').content != 'none'"))
-    assert page.each("#dots svg", "it.viewBox.baseVal.width == it.clientWidth") == [True]  # so its text is not shrunk
+    centre = "(box => document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))"
+    page.js("document.querySelector('#dots').scrollIntoView({ block: 'center' })")
+    assert all(page.each(".dot", f"{centre}(it.getBoundingClientRect()) === it"))  # so no dot hides another
     assert page.each(".nodes", "it.clientWidth")[0] >= 110
 
 
@@ -187,7 +205,7 @@ def test_long_names_that_differ_at_the_end_show_whole(browser, written):
     browser.resize(390)
     page = browser.open(written([[LONG[0], "ham"], [LONG[1], "tea"], ["a", "b"]] * 40, title="y" * 100))
     for place in ("#together", "#items", "#network", "tbody"):
-        assert set(LONG) <= set(page.texts(f"{place} .item")), place
+        assert set(LONG) <= set(page.seen(f"{place} .item")), place
     assert (page.js("document.documentElement.scrollWidth"), spilling(page)) == (390, [])
 
 

@@ -1,52 +1,51 @@
 // What the reader has asked for, and drawing all that follows from it. A jump is a step in the browser's history.
-const [PAGE, MORE, PAPER] = [20, 50, 700];
-buildControls();
-buildHeadings();
-const controls = [...document.querySelectorAll("main [name]")];
+const [PAGE, MORE, PAPER, AXIS] = [20, 50, 640, 74]; // two numbers of rows, and the plot's width in print and beside its axis
+const [inputs, order] = [$$("main input"), $("[name=order]")];
 const property = (control) => (control.type === "checkbox" ? "checked" : "value");
-const valuesOf = () => Object.fromEntries(controls.map((control) => [control.name, control[property(control)]]));
-const BLANK = Object.fromEntries(controls.map(({ name }) => [name, ""]));
+const valuesOf = () => Object.fromEntries([...inputs, order].map((control) => [control.name, control[property(control)]]));
 
 const START = { limit: PAGE, chosen: null, from: null }; // `chosen` are the rules of a dot or node in the section `from`
 let view = START;
-let asked, filters; // the controls' values when they were last applied, as text, and the filters that they set
-let passing, listed; // the rules that pass the filters, and those of them that the table lists
+let filters, passing, listed; // the rules that pass the filters, and those of them that the table lists
 
-function draw(keptRows = 0) {
-  const { order, ...values } = valuesOf();
-  const changed = asked !== JSON.stringify(values);
-  if (changed) [asked, filters] = [JSON.stringify(values), filtersOf(values)];
-  listed = passing = filters.reduce((rules, { passes }) => rules.filter(passes), ordered(order));
-  if (view.chosen) {
-    const chosen = new Uint8Array(RULES);
-    for (const rule of view.chosen) chosen[rule] = 1;
-    listed = passing.filter((rule) => chosen[rule]);
-  }
+/** Apply the filters, and draw everything. */
+function draw() {
+  filters = inputs.flatMap(filtersOf);
+  passing = filters.reduce((rules, { passes }) => rules.filter(passes), RULES);
   $("#plot").hidden = $("#graph").hidden = !passing.length;
-  if (changed) {
-    replot(); // first, since it measures the page
-    for (const name of Object.keys(FIELDS)) drawHint(name, termsOf(values[name]));
-    drawProduct(termsOf(values.item));
-  }
-  drawTable(listed, view.limit, view.chosen ? [...filters, { words: `picked in the ${view.from}` }] : filters, order, keptRows);
-  if (passing.length && !keptRows) drawGraph(passing, (rules) => choose(rules, "graph"));
-  $("#back").hidden = !view.chosen;
-  $("#back").textContent = `Back to the ${view.from}`;
+  replot(); // first, since it measures the page
+  $$(".fields input").forEach(drawHint);
+  drawProduct(termsOf($("[name=item]").value));
+  list();
 }
 
-function replot(width = $("#dots").clientWidth) {
-  if (passing.length) drawPlot(passing, Math.max(width, 240), (rules) => choose(rules, "plot"));
+function replot(width = $("#rules .lead").clientWidth - AXIS) {
+  if (passing.length) drawPlot(passing, Math.max(width, 200), (rules) => choose(rules, "plot"));
+}
+
+/** Draw what depends on the order, or on the rules that are chosen. */
+function list(keptRows = 0) {
+  const among = (rules, wanted) => {
+    const marks = new Uint8Array(RULES.length);
+    wanted.forEach((rule) => (marks[rule] = 1));
+    return rules.filter((rule) => marks[rule]);
+  };
+  const sorted = order.value ? among(ordered(order.value), passing) : passing;
+  listed = view.chosen ? among(sorted, view.chosen) : sorted;
+  drawTable(listed, view.limit, view.chosen ? [...filters, { words: `picked in the ${view.from}` }] : filters, order.value, keptRows);
+  if (sorted.length) drawGraph(sorted, (rules) => choose(rules, "graph"));
+  Object.assign($("#back"), { hidden: !view.chosen, textContent: `Back to the ${view.from}` });
 }
 
 function show(state) {
-  for (const control of controls) control[property(control)] = state.values[control.name];
+  for (const control of [...inputs, order]) control[property(control)] = state.values[control.name] ?? "";
   view = state.view;
   draw();
 }
 
 /** Go to another state and place, so that Back returns to this one, with the focus on `origin`. */
 function jump(state, target, origin) {
-  history.replaceState({ values: valuesOf(), view, focus: origin, top: scrollY }, "");
+  history.replaceState({ values: valuesOf(), view, focus: pathOf(origin), top: scrollY }, "");
   show(state);
   $(target).focus({ preventScroll: true });
   (target === "#product" ? $("#explore") : $(".status")).scrollIntoView();
@@ -54,8 +53,7 @@ function jump(state, target, origin) {
 }
 
 function choose(chosen, from) {
-  const origin = from === "plot" ? "#dots" : pathOf(document.activeElement);
-  jump({ values: valuesOf(), view: { limit: PAGE, chosen, from } }, "#status", origin);
+  jump({ values: valuesOf(), view: { limit: PAGE, chosen, from } }, "#status", document.activeElement);
 }
 
 /** Return a selector that finds an element again, after the page has been drawn anew. */
@@ -72,7 +70,8 @@ addEventListener("popstate", ({ state }) => {
 });
 
 $("main").addEventListener("input", ({ target }) => {
-  if (target.name !== "order") view = START;
+  if (target === order) return list();
+  view = START;
   draw();
 });
 
@@ -80,35 +79,32 @@ $("main").addEventListener("click", (event) => {
   const link = event.target.closest("a.item");
   if (!link) return;
   event.preventDefault();
-  const values = { ...BLANK, order: valuesOf().order, item: link.textContent };
-  jump({ values, view: START }, "#product", pathOf(link));
+  jump({ values: { order: order.value, item: link.textContent }, view: START }, "#product", link);
 });
 
-$("thead").addEventListener("click", ({ target }) => {
-  const name = target.closest("th")?.dataset.name;
-  if (!name) return;
-  const [first, second] = name in data.numbers ? ["descending", "ascending"] : ["ascending", "descending"];
-  const order = $("[name=order]");
-  order.value = `${name} ${order.value === `${name} ${first}` ? second : first}`;
-  draw();
-});
+for (const head of HEADS) {
+  const [first, second] = [...order.options].map(({ value }) => value).filter((value) => value.startsWith(`${head.dataset.name} `));
+  head.addEventListener("click", () => {
+    order.value = order.value === first ? second : first;
+    list();
+  });
+}
 
 $("#more").addEventListener("click", () => {
   const shown = view.limit;
   view = { ...view, limit: shown + MORE };
-  draw(shown);
+  list(shown);
   $("tbody").rows[shown].focus();
 });
 
 $("#clear").addEventListener("click", () => {
-  show({ values: BLANK, view: START });
+  show({ values: {}, view: START });
   $("#status").focus();
 });
 
 $("#back").addEventListener("click", () => history.back());
 $("#download").addEventListener("click", () => download(listed));
-addEventListener("resize", () => replot());
+for (const event of ["resize", "afterprint"]) addEventListener(event, () => replot());
 addEventListener("beforeprint", () => replot(PAPER));
-addEventListener("afterprint", () => replot());
 document.body.classList.add("live");
 draw();

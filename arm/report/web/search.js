@@ -1,27 +1,21 @@
 // From what is typed to the rules that it asks for.
 const wordsOf = (text) => text.match(/[^\s,]+|,/g) ?? [];
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const KEYS = data.names.map((name) => wordsOf(folded(name)).join(" "));
-const ITEMS = [...KEYS.keys()];
+const keyOf = (text) => wordsOf(text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase()).join(" ");
+const ITEMS = Object.entries(names).map(([item, name]) => ({ item: Number(item), name, key: keyOf(name) }));
 
 /** Return the items that a phrase means: those of just that name, or else with a word that starts so, or else any. */
 function meant(phrase) {
-  const key = wordsOf(folded(phrase)).join(" ");
-  const holding = ITEMS.filter((item) => KEYS[item].includes(key));
-  const tests = [
-    (item) => data.names[item] === phrase,
-    (item) => KEYS[item] === key,
-    (item) => KEYS[item].startsWith(key) || KEYS[item].includes(` ${key}`),
-  ];
-  return tests.map((test) => holding.filter(test)).find((items) => items.length) ?? holding;
+  const typed = keyOf(phrase);
+  const holding = ITEMS.filter(({ key }) => key.includes(typed));
+  const tests = [({ name }) => name === phrase, ({ key }) => key === typed, ({ key }) => ` ${key}`.includes(` ${typed}`)];
+  return (tests.map((test) => holding.filter(test)).find((items) => items.length) ?? holding).map(({ item }) => item);
 }
 
 /** Cut text into terms, each the longest run of words that names anything. So commas between items are optional. */
 function termsOf(text) {
+  if (text && ITEMS.some(({ name }) => name === text)) return [{ text, items: meant(text) }];
   const [words, terms] = [wordsOf(text), []];
   const phrase = (length) => words.slice(0, length).join(" ").replaceAll(" ,", ",");
-  const exact = data.names.indexOf(text);
-  if (text && exact >= 0) return [{ text, items: [exact] }];
   while (words.length) {
     let length = 1;
     if (words[0] !== ",") {
@@ -35,77 +29,41 @@ function termsOf(text) {
   return terms;
 }
 
-/** Mark each side that holds one of these items. */
-function sidesWith(items) {
-  const [wanted, sides] = [new Uint8Array(KEYS.length), new Uint8Array(data.offsets.length - 1)];
-  for (const item of items) wanted[item] = 1;
-  for (let side = 0; side < sides.length; side++) {
-    for (let at = data.offsets[side]; at < data.offsets[side + 1]; at++) sides[side] |= wanted[data.members[at]];
-  }
-  return sides;
-}
-
-// For each field of items: its words in the line above the table, and its test of a rule's two sides.
+// For each field of items, a test of rules, made from those of whether each side holds the item.
 const FIELDS = {
-  item: { words: "with", test: (left, right) => left || right },
-  antecedent: { words: "starting from", test: (left) => left },
-  consequent: { words: "leading to", test: (_, right) => right },
-  without: { words: "without", test: (left, right) => !left && !right },
+  item: (left, right) => (rule) => left(rule) || right(rule),
+  antecedent: (left) => left,
+  consequent: (_, right) => right,
+  without: (left, right) => (rule) => !left(rule) && !right(rule),
 };
 
-/** Return the filters that are set, each with its words and its test of a rule. */
-function filtersOf(values) {
-  const filters = [];
-  for (const [name, { words, test }] of Object.entries(FIELDS)) {
-    for (const { text, items } of termsOf(values[name])) {
-      const [sides, { antecedent, consequent }] = [sidesWith(items), data];
-      const passes = (rule) => test(sides[antecedent[rule]], sides[consequent[rule]]);
-      filters.push({ words: [`${words} `, isolated(items.length === 1 ? data.names[items[0]] : `“${text}”`)], passes });
-    }
+/** Return the filters that a control sets, each with its words for the line above the table, and its test of a rule. */
+function filtersOf({ name, type, value, checked, dataset: { words, unit } }) {
+  if (type === "checkbox") {
+    const passes = name === "held" ? where("check", (check) => check === HELD) : where("note", (note) => !note);
+    return checked ? [{ words, passes }] : [];
   }
-  for (const { name, title, unit = "" } of COLUMNS) {
-    for (const [end, words, sign] of [["min", "at least", 1], ["max", "at most", -1]]) {
-      const typed = values[`${end}_${name}`];
-      if (!typed) continue;
-      const bound = unit ? Number((typed / 100).toPrecision(15)) : Number(typed); // 0.7 / 100 alone is not 0.007
-      const { values: sorted, ranks } = data.numbers[name];
-      const within = sorted.map((value) => value !== null && sign * value >= sign * bound);
-      const label = title[0].toLowerCase() + title.slice(1);
-      filters.push({ words: `${label} ${words} ${typed}${unit}`, passes: (rule) => within[ranks[rule]] });
-    }
+  if (type === "number") {
+    const bound = unit ? Number((value / 100).toPrecision(15)) : Number(value); // 0.7 / 100 alone is not 0.007
+    const within = (figure) => figure !== null && (name.startsWith("min_") ? figure >= bound : figure <= bound);
+    return value ? [{ words: `${words} ${value}${unit}`, passes: where(name.slice(4), within) }] : [];
   }
-  if (values.worthy) filters.push({ words: "worth reading", passes: (rule) => !markOf(rule) });
-  if (values.held) filters.push({ words: ["held in ", isolated(OTHER)], passes: (rule) => data.verdict[rule] === HELD });
-  return filters;
+  return termsOf(value).map(({ text, items }) => {
+    const wanted = new Set(items);
+    const holds = (side) => side.some((item) => wanted.has(item));
+    const passes = FIELDS[name](...SIDES.map((side) => where(side, holds)));
+    return { words: [`${words} `, isolated(items.length === 1 ? names[items[0]] : `“${text}”`)], passes };
+  });
 }
 
-/** Give each side its place in the alphabet. Items are numbered in the order of their names. */
-function sideRanks() {
-  const { offsets, members } = data;
-  const compare = (one, other) => {
-    let [a, b] = [offsets[one], offsets[other]];
-    for (; a < offsets[one + 1] && b < offsets[other + 1]; a++, b++) {
-      if (members[a] !== members[b]) return members[a] - members[b];
-    }
-    return offsets[one + 1] - a - (offsets[other + 1] - b);
-  };
-  const ranks = new Int32Array(offsets.length - 1);
-  [...ranks.keys()].sort(compare).forEach((side, place) => (ranks[side] = place));
-  return ranks;
-}
-
-const orders = new Map([["", Uint32Array.from(data.mark.keys())]]);
+const orders = { "": RULES };
 
 /** Return all rules in an order such as "lift descending". Ties, and the order "", are as the rules came. */
 function ordered(order) {
-  if (!orders.has(order)) {
-    const [name, direction] = order.split(" ");
-    const alphabet = name in data.numbers ? null : sideRanks();
-    const ranks = alphabet ? data[name].map((side) => alphabet[side]) : data.numbers[name].ranks;
-    const last = data.offsets.length + RULES;
-    const keys = new Float64Array(RULES); // a rank and a rule in one number, which sorts with no function to call
-    ranks.forEach((rank, rule) => (keys[rule] = (direction === "descending" ? last - rank : rank) * RULES + rule));
-    orders.set(order, new Uint32Array(keys.sort().map((key) => key % RULES)));
-  }
-  return orders.get(order);
+  if (orders[order]) return orders[order];
+  const [name, direction] = order.split(" ");
+  const [{ ranks }, total] = [columns[name], RULES.length];
+  // A rank and a rule go into one number, which sorts with no function to call.
+  const keys = new Float64Array(ranks).map((rank, rule) => (direction === "descending" ? total - rank : rank) * total + rule);
+  return (orders[order] = new Uint32Array(keys.sort().map((key) => key % total)));
 }

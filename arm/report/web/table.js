@@ -1,58 +1,22 @@
-// The table of rules, its controls, and the same rows as a file.
-const SIDES = [{ name: "antecedent", label: "Baskets with" }, { name: "consequent", label: "Also hold" }];
-
-function buildControls() {
-  const bound = (end, words, { name, title }) =>
-    html("input", { type: "number", step: "any", name: `${end}_${name}`, placeholder: end, "aria-label": `${title}, ${words}` });
-  $("#bounds").append(
-    ...COLUMNS.map((column) =>
-      html("div", {}, html("span", {}, column.title, column.unit && ` (${column.unit})`),
-        bound("min", "at least", column), bound("max", "at most", column)),
-    ),
-  );
-  const option = (value, text) => html("option", { value }, text);
-  const both = ({ name, title, label }, down, up) =>
-    [option(`${name} descending`, `${title ?? label}, ${down}`), option(`${name} ascending`, `${title ?? label}, ${up}`)];
-  $("[name=order]").append(
-    option("", "Reading order"),
-    ...COLUMNS.flatMap((column) => both(column, "highest first", "lowest first")),
-    ...SIDES.flatMap((side) => both(side, "Z to A", "A to Z").reverse()),
-  );
-  filled($("#names"), {}, data.names.map((name) => option(name)));
-}
-
-const cellClass = (column) => (column.spell ? `number${column.other ? " other" : ""}` : column.name);
-
-function buildHeadings() {
-  const heading = (column) =>
-    html("th", { scope: "col", class: cellClass(column), "data-name": column.name },
-      html("button", { "aria-label": column.title }, column.label));
-  const others = COLUMNS.filter((column) => column.other).length;
-  const above = html("tr", {}, html("td", { colspan: SIDES.length + COLUMNS.length - others }),
-    html("th", { colspan: others, class: "over" }, "In ", isolated(OTHER)), html("td"));
-  const headings = html("tr", {}, [...SIDES, ...COLUMNS].map(heading), html("th", { scope: "col" }, "Note"));
-  $("thead").append(...(others ? [above] : []), headings);
-}
+// The rows of the table of rules, and the same rows as a file. The headings in the page say which columns there are.
+const [HEADS, FIGURES, OTHER] = [$$("th[data-name]"), $$("th.number"), $("table").dataset.other];
 
 function tableRow(rule) {
-  const figure = (column) => {
-    const value = valueOf(column.name, rule);
-    return html("td", { class: cellClass(column), "data-label": column.label }, value === null ? "–" : column.spell(value));
+  const figure = ({ className, textContent, dataset: { name } }) => {
+    const [value, spell] = [valueOf(name, rule), SPELLINGS[name.replace("other_", "")]];
+    return html("td", { class: className, "data-label": textContent }, value === null ? "–" : spell(value));
   };
-  const sides = sidesOf(rule).map((items, side) => html("td", { class: SIDES[side].name }, chips(items)));
-  const notes = joined([badge(data.verdict[rule]), markOf(rule)].filter(Boolean), () => ", ");
-  const look = data.verdict[rule] === FAILED ? "failed" : null;
-  const attributes = { tabindex: -1, class: look, "data-other": EVALUATED ? `In \u2068${OTHER}\u2069:` : null };
-  return html("tr", attributes, sides, COLUMNS.map(figure), html("td", { class: "note" }, notes));
+  const sides = SIDES.map((side) => html("td", { class: side }, chips(valueOf(side, rule))));
+  const notes = joined([badge(valueOf("check", rule)), valueOf("note", rule)].filter(Boolean), () => ", ");
+  const attributes = { tabindex: -1, class: hasFailed(rule) ? "failed" : null, "data-other": OTHER };
+  return html("tr", attributes, sides, FIGURES.map(figure), html("td", { class: "note" }, notes));
 }
 
 /** List rules up to a limit. The first `kept` rows are there already. */
 function drawTable(rules, limit, filters, order, kept) {
   $("tbody")[kept ? "append" : "replaceChildren"](...Array.from(rules.subarray(kept, limit), tableRow));
   const [name, direction] = order.split(" ");
-  for (const heading of document.querySelectorAll("th[data-name]")) {
-    heading.setAttribute("aria-sort", heading.dataset.name === name ? direction : "none");
-  }
+  for (const head of HEADS) head.setAttribute("aria-sort", head.dataset.name === name ? direction : "none");
   const amount = rules.length ? counted(rules.length, "rule") : "No rule";
   const asked = filters.length > 0 && [": ", joined(filters.map(({ words }) => words), () => "; ")];
   const shown = rules.length > limit && ` The first ${whole(limit)} are shown.`;
@@ -65,16 +29,12 @@ function drawTable(rules, limit, filters, order, kept) {
 
 /** Save rules with the columns and spellings of `arm rules -o rules.csv`, and then their notes. */
 function download(rules) {
-  const names = Object.keys(data.numbers);
-  const line = (rule) => [
-    ...sidesOf(rule).map((side) => `"${side.map((item) => data.cells[item]).join(", ")}"`),
-    ...names.map((name) => valueOf(name, rule)),
-    `"${markOf(rule)}"`,
-    ...(EVALUATED ? [`"${VERDICTS[data.verdict[rule]]}"`] : []),
-  ];
-  const lines = [["antecedent", "consequent", ...names, "note", ...(EVALUATED ? ["check"] : [])], ...Array.from(rules, line)];
+  const header = Object.keys(columns).filter((name) => OTHER || name !== "check");
+  const text = (value) => (Array.isArray(value) ? value.map((item) => cells[item]).join(", ") : value);
+  const cell = (value) => (typeof value === "string" ? `"${value}"` : value);
+  const lines = [header, ...Array.from(rules, (rule) => header.map((name) => cell(text(valueOf(name, rule)))))];
   // The byte order mark tells Excel that the names are in UTF-8.
-  const file = new Blob(["\ufeff", lines.map((cells) => `${cells.join(",")}\n`).join("")], { type: "text/csv" });
+  const file = new Blob(["\ufeff", lines.map((line) => `${line.join(",")}\n`).join("")], { type: "text/csv" });
   const link = html("a", { href: URL.createObjectURL(file), download: "rules.csv" });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
