@@ -13,6 +13,8 @@ from arm.runtime.threads import cores
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 300, 20_000
 _BYTES_PER_CELL = 4
+_LEAST_SHARED = 100_000
+"""The rows that are worth a core of their own."""
 
 
 def headings(frame: Any) -> list[Any]:
@@ -184,7 +186,8 @@ def of_parquet(name: str, file: IO[bytes], room: Room, folder: str) -> Sheet:
         recurring = [everything[c] for c in places if c < len(names) and c not in scattered]
         texts = [each for each in recurring if "string" in str(stored.schema_arrow.field(each).type).partition("<")[0]]
         wanted = [everything[column] for column in places]
-        return _sliced(batches(wanted, _block_rows(plan, places, room), read_dictionary=texts), plan, places, room)
+        rows = min(_block_rows(plan, places, room), max(_LEAST_SHARED, stored.metadata.num_rows // cores() + 1))
+        return _sliced(batches(wanted, rows, read_dictionary=texts), plan, places, room)
 
     first = next(batches(everything, _sample_rows(len(names))), None)
     sample = [] if first is None else _rows(first)

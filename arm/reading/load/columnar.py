@@ -197,11 +197,14 @@ def _key(column: Any) -> Any:
 
 
 def _texts(values: Any) -> Any:
-    """Do as `key_text` does."""
-    if pa.types.is_string(values.type) and not pc.string_is_ascii(values).false_count:
-        return _trimmed(values)
-    values, places = _parts(values)
-    return strings(list(map(key_text, values.to_pylist()))).take(to_arrow(places))
+    """Do as `key_text` does, which for ASCII is only to trim it."""
+    if not pa.types.is_string(values.type):
+        values, places = _parts(values)
+        return strings(list(map(key_text, values.to_pylist()))).take(to_arrow(places))
+    values = _trimmed(values)
+    others = pc.invert(pc.string_is_ascii(values))
+    changed = strings(list(map(key_text, values.filter(others).to_pylist())))
+    return pc.replace_with_mask(values, others, changed) if len(changed) else values
 
 
 def texts(column: Any) -> Any:
