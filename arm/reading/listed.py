@@ -1,12 +1,11 @@
 """Cells that hold a whole basket: delimited text, JSON, a Python list or a typed list."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from enum import Enum
 from typing import Any
 
 from arm.reading.cells import NULLS, is_list, is_number, present, returned, text
-from arm.reading.evidence import mostly
 from arm.reading.headings import BARE_NAME, LAST_RESORT, role
 from arm.reading.sheet import SPACES
 
@@ -29,38 +28,6 @@ def bracketed(cell: str) -> bool:
         inside = cell[1:-1].lstrip()
         return inside.startswith(('"', "'", "u'", "[", "{")) or cell[-1] not in inside  # "[new] mug [blue]" is a name
     return cell.startswith(("('", "frozenset(")) or cell in ("()", "set()")
-
-
-def are_lists(cells: Sequence[str]) -> bool:
-    """Tell whether a column holds written lists. Among other names, "[new]" is one too."""
-    plural = any(mark in cell for cell in filter(bracketed, set(cells)) for mark in ",'\"…")
-    return mostly(bracketed, cells, 0.5 if plural else 0.9)
-
-
-def delimiter(cells: Sequence[str]) -> str | None:
-    """Return the text that parts the items in these cells, or None where they seem to hold one item each."""
-    distinct = set(cells) - {""}
-    counts = {mark: sum(mark in cell for cell in distinct) for mark in ("\n", "|", ";", ",", " / ", " + ")}
-    most = max(counts.values())
-    # Names often hold a comma, and seldom any of the others.
-    mark = next(mark for mark, count in counts.items() if 2 * count >= most)
-    if most and 4 * most >= len(distinct):
-        return mark
-    words = [word for cell in distinct for word in cell.split()]
-    coded = all(len(word) == 1 or any(map(str.isdigit, word)) for word in words)
-    return SPACES if len(words) > len(distinct) and (coded or len(set(words)) < len(distinct)) else None
-
-
-def combinations(cells: Sequence[str], mark: str) -> bool:
-    """Tell whether cells are combinations of items, rather than names that happen to hold the mark.
-
-    In lists, what comes first in one cell comes later in another. In "Milk, whole" and "Tea, green" it never does.
-    """
-    lists = [[part.strip() for part in cell.split(mark)] for cell in set(cells)]
-    first, later = {parts[0] for parts in lists}, {part for parts in lists for part in parts[1:]}
-    if mark == SPACES:
-        return 2 * len(first & later) > len(first) and (len(first | later) < len(lists) or all(map(is_number, later)))
-    return 4 * len(first & later) >= len(first)
 
 
 def members(value: Any, mark: str, rank: Rank | None = None) -> Iterable[Any]:

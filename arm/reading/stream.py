@@ -120,7 +120,7 @@ class Stream:
 
     def _pieces(self, sheet: Sheet) -> Iterator[Table]:
         account, plan = self.account, self._planned(sheet)
-        if not account.sources and (sheet.format == "Parquet" or (self.room.tight and by_columns(self.room.block))):
+        if not account.sources and self.room.tight and by_columns(self.room.block):
             self._stack.enter_context(kit("arrays").system_memory())
         account.begin(sheet, plan)
         for piece, rows, left_out in self._loaded(Loader(sheet, plan, self.book, self.assembly.groups)):

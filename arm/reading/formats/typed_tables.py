@@ -1,20 +1,20 @@
 """Tables whose columns have names and types: pandas, Polars, Arrow, Feather and Parquet."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import chain
 from typing import IO, Any
 
 from arm.reading.cells import arrow_values, is_flat, text
 from arm.reading.formats import matrices
 from arm.reading.headings import is_aside
+from arm.reading.load.tables import kit
 from arm.reading.sheet import ITEMS, SAMPLE_ROWS, Plan, Room, Sheet, used
 from arm.runtime.errors import ReadError
 from arm.runtime.threads import cores
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 300, 20_000
-_BYTES_PER_CELL = 4
-_LEAST_SHARED = 100_000
-"""The rows that are worth a core of their own."""
+_BYTES_PER_CELL = 2
 
 
 def headings(frame: Any) -> list[Any]:
@@ -186,8 +186,9 @@ def of_parquet(name: str, file: IO[bytes], room: Room, folder: str) -> Sheet:
         recurring = [everything[c] for c in places if c < len(names) and c not in scattered]
         texts = [each for each in recurring if "string" in str(stored.schema_arrow.field(each).type).partition("<")[0]]
         wanted = [everything[column] for column in places]
-        rows = min(_block_rows(plan, places, room), max(_LEAST_SHARED, stored.metadata.num_rows // cores() + 1))
-        return _sliced(batches(wanted, rows, read_dictionary=texts), plan, places, room)
+        rows = _block_rows(plan, places, room)
+        with kit("arrays").system_memory() if stored.metadata.num_rows > rows else nullcontext():
+            yield from _sliced(batches(wanted, rows, read_dictionary=texts), plan, places, room)
 
     first = next(batches(everything, _sample_rows(len(names))), None)
     sample = [] if first is None else _rows(first)

@@ -164,7 +164,7 @@ def failing(column: Any, fails: Memo, hint: str = "") -> Any:
     values, places = _parts(column) if pa.types.is_dictionary(column.type) else (column, None)
     doubtful = np.ones(len(values), bool)
     if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
-        doubtful = ~(floats(values) > 0)
+        doubtful = ~(filled(values, 0) > 0)
     elif pa.types.is_string(values.type):
         doubtful = filled(pc.or_(pc.invert(pc.ascii_is_decimal(values)), pc.starts_with(values, "0")), True)
     cells = values if doubtful.all() else values.filter(to_arrow(doubtful))
