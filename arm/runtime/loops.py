@@ -35,7 +35,7 @@ def plain_or_compiled(function: Callable[..., Any], work: float) -> Callable[...
 def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     from arm.runtime.jit import kernel
 
-    return kernel(function)
+    return kernel(function, allocates="np" in function.__code__.co_names)  # a loop makes its arrays with `np`, if any
 
 
 def zeros(typecode: str, length: int) -> "array[int]":

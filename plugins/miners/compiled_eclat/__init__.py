@@ -26,8 +26,11 @@ class CompiledEclat(Miner):
     requires = ("numba",)
 
     def mine(self, baskets: Rows, query: Query, run: Run) -> ItemsetTable:
-        from arm.plugins.miners.compiled_eclat import driver, long_baskets
+        from arm.plugins.miners.compiled_eclat import driver
 
-        if long_baskets.suits(baskets, query):
-            return long_baskets.mine(baskets, query, run)
+        if query.only:
+            from arm.plugins.miners.compiled_eclat import long_baskets
+
+            if long_baskets.suits(baskets, query):
+                return long_baskets.mine(baskets, query, run)
         return driver.search(baskets, query.min_count(len(baskets)), query.lengths(driver.MOST_CELLS), query.only, run)

@@ -32,7 +32,7 @@ _LONG = 500
 def suits(baskets: Rows, query: Query) -> bool:
     """Tell whether the baskets hold, on average, very many frequent items, or more of them than there are baskets."""
     enough = len(baskets) * min(len(baskets), _LONG)
-    if not query.only or (not isinstance(baskets, BitmapRows) and len(baskets.items) <= enough):
+    if not isinstance(baskets, BitmapRows) and len(baskets.items) <= enough:
         return False
     counts = np.asarray(baskets.counts if isinstance(baskets, BitmapRows) else item_counts(baskets))
     return bool(counts[counts >= query.min_count(len(baskets))].sum() > enough)
