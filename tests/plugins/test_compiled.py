@@ -85,6 +85,12 @@ def test_two_huge_baskets_among_short_ones(only):
     assert list(found) == list(expected)
 
 
+def test_very_long_baskets_that_nest():
+    data = [range(length) for length in range(1, 1200)]
+    found = arm.mine(data, min_count=1, only="closed", miner="compiled-eclat")
+    assert list(found) == [(tuple(basket), 1200 - len(basket)) for basket in data]
+
+
 @pytest.mark.parametrize("items", [63, 64, 65])
 @pytest.mark.parametrize("lengths", [(1, 2), (2, 2), (62, 65)])
 def test_optional_items_across_the_word_border(items, lengths):

@@ -16,22 +16,22 @@ from numba import uintp
 from arm.data.counts import item_counts
 from arm.kernels.instructions import lowest_bit
 from arm.kernels.lookup import find_each, indexed
+from arm.kernels.ordering.groups import gather_rows
 from arm.kernels.ordering.paths import ordered
 from arm.kernels.packing.bitmaps import BitmapRows, bitmaps_of
 from arm.kernels.packing.rows import transposed
 from arm.plugins.miners.compiled_eclat import driver
+from arm.plugins.miners.compiled_eclat.sparse import LONG
 from arm.query import DEFAULT_LIMIT, Query, Run
 from arm.runtime.jit import Array, lean_kernel
 from arm.runtime.threads import even_spans, in_threads
 from arm.tables import ItemsetTable, Rows
 from arm.tables.ragged import offsets_of, sums, taken
 
-_LONG = 500
-
 
 def suits(baskets: Rows, query: Query) -> bool:
     """Tell whether the baskets hold, on average, very many frequent items, or more of them than there are baskets."""
-    enough = len(baskets) * min(len(baskets), _LONG)
+    enough = len(baskets) * min(len(baskets), LONG)
     if not isinstance(baskets, BitmapRows) and len(baskets.items) <= enough:
         return False
     counts = np.asarray(baskets.counts if isinstance(baskets, BitmapRows) else item_counts(baskets))
@@ -64,7 +64,8 @@ def mine(baskets: Rows, query: Query, run: Run) -> ItemsetTable:
     lengths = sums(offsets, sizes[groups])
     wanted = (lengths >= query.min_length) & (lengths <= (query.max_length or lengths))
     run.check(wanted.sum(), "itemsets")
-    items = taken(twins, taken(found, wanted).arrays()[1]).items
+    items = np.empty(lengths[wanted].sum(), np.int32)
+    gather_rows(*twins.arrays(), taken(found, wanted).arrays()[1], items)
     return ordered(Rows(offsets_of(lengths[wanted]), items), counts[wanted], run.workers)
 
 

@@ -15,6 +15,8 @@ from arm.plugins.miners.compiled_eclat.state import MAXIMAL, Goal, Kind, Log, St
 from arm.runtime.jit import Array, lean_kernel, routine, step
 
 FENCE = -1
+LONG = 500
+"""So many frequent items make a basket very long."""
 _LOW = (1 << 31) - 1
 
 
@@ -97,7 +99,9 @@ def prefers_bitmaps(baskets: int, items: int, occurrences: int, min_count: int) 
     words, density = min(baskets, occurrences) / 64, occurrences / baskets / items
     intersections = items * items / 2
     as_bitmaps = intersections * (6 + 0.75 * words)
-    if baskets * density * density >= min_count:  # pairs will be frequent, and a projection would shorten their bitmaps
+    # Where pairs will be frequent, a projection shortens the bitmaps of the triples. Those of very long baskets are
+    # too many to try in either form, so a search there that ends at all is one that skips them.
+    if baskets * density * density >= min_count and occurrences < LONG * baskets:
         as_bitmaps += intersections * items / 3 * (1 - density) * 0.75 * words
     return as_bitmaps < occurrences * (12 + 1.5 * occurrences / baskets) + 100 * items
 
