@@ -14,6 +14,7 @@ def loop(function: Callable[..., Any]) -> Callable[..., Any]:
     """Leave it to the engine whether a function is compiled, by the size of the buffers that it is called with.
 
     The function takes integers and buffers, writes its results into buffers that it is given, and calls no other.
+    It makes no array.
     """
 
     def call(*arguments: Any) -> Any:
@@ -26,16 +27,19 @@ def loop(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def plain_or_compiled(function: Callable[..., Any], work: float) -> Callable[..., Any]:
-    """Do as `loop` does for a function of NumPy arrays, whose work does not follow from their size."""
-    return _compiled(function) if engine.compiled(work, function) else function
+def plain_or_compiled(function: Callable[..., Any], work: float, *, allocates: bool = True) -> Callable[..., Any]:
+    """Do as `loop` does for a function of NumPy arrays, whose work does not follow from their size.
+
+    It may make arrays of its own. One that `allocates` none loads sooner.
+    """
+    return _compiled(function, allocates) if engine.compiled(work, function) else function
 
 
 @cache
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def _compiled(function: Callable[..., Any], allocates: bool = False) -> Callable[..., Any]:
     from arm.runtime.jit import kernel
 
-    return kernel(function, allocates="np" in function.__code__.co_names)  # a loop makes its arrays with `np`, if any
+    return kernel(function, allocates=allocates)
 
 
 def zeros(typecode: str, length: int) -> "array[int]":
