@@ -40,8 +40,8 @@ def _version(folder: str) -> str:
 
 def kernel(function: _Function, *, nogil: bool = True, allocates: bool = True) -> _Function:
     """Compile a function on its first call, and keep the machine code on disk where a folder is writable."""
-    # Numba notices a change only in the kernel's own file. It names cache files after this attribute.
-    function.__qualname__ += f"_{_version(os.path.dirname(function.__code__.co_filename))}"
+    # Numba notices a change only in the kernel's own file, and none in its options. It names cache files after this.
+    function.__qualname__ += f"_{_version(os.path.dirname(function.__code__.co_filename))}_{allocates:d}"
     compiled = numba.njit(function, nogil=nogil, _nrt=allocates, **_OPTIONS)
     with suppress(RuntimeError, AttributeError):  # there is no folder to write to, or Numba is told not to compile
         compiled.enable_caching()

@@ -42,6 +42,12 @@ def test_a_cache_that_cannot_be_saved_or_loaded_is_a_miss_and_mends_itself(pytho
     assert not compiles()
 
 
+def test_a_kernel_that_was_cached_with_numbas_runtime_is_never_loaded_without_it(python, tmp_path):
+    (tmp_path / "own.py").write_text("def first(values):\n    return values[0]\n")
+    script = "import numpy, own; from arm.runtime import jit; print(jit.{}(own.first)(numpy.ones(1, int)))"
+    assert [python(script.format(kind))[0] for kind in ("kernel", "lean_kernel", "lean_kernel")] == ["1\n"] * 3
+
+
 def test_a_numba_that_does_not_import_leaves_plain_python_and_one_notice(python, tmp_path):
     (tmp_path / "numba.py").write_text("raise ImportError('Numba needs NumPy 2.0 or less. Got NumPy 2.9.')")
     (tmp_path / "in.csv").write_text("1, bread, milk\n2, bread\n3, bread, milk\n4, tea\n")
