@@ -37,7 +37,7 @@ border_baskets = (
 supports = st.sampled_from([0.1, 0.01, 1 / 7, 0.2, 0.25, 0.3, 1 / 3, 0.4, 0.5, 2 / 3, 1.0])
 confidences = st.sampled_from([0.5, 0.0, 1 / 3, 0.6, 2 / 3, 5 / 7, 0.75, 0.8, 1.0])
 partitions = st.integers(1, 4) | st.integers(1, 20)
-seeds = st.integers(0, 2**32 - 1)
+seeds = st.just(0) | st.integers(0, 2**32 - 1)  # 0 is the default, and easily taken for no seed
 
 plain_queries = supports.map(Query)
 plain_rule_queries = confidences.map(RuleQuery)
