@@ -96,7 +96,8 @@ class Saved:
         rows, counts, _ = self._sets(self._file)
         table = ordered(rows, counts)
         self._add_amounts(lambda: rows)
-        return table, None if table.rows.items == rows.items else RowIndex(table.rows).find(rows)
+        in_order = (table.rows.offsets, table.rows.items) == (rows.offsets, rows.items)
+        return table, None if in_order else RowIndex(table.rows).find(rows)
 
     def rules(self) -> tuple[RuleTable, RuleQuery, Tally | None]:
         """Gather the distinct itemsets and sides, in each block and then in all, and point each rule at its own."""

@@ -251,6 +251,7 @@ def test_itemsets_of_streamed_baskets_give_the_same_verdicts_from_a_pickle(only)
     )
 
 
-def test_ranked_itemsets_keep_their_order(reloaded):
-    ranked = arm.mine(BASKETS, 0.2).top(None, "length")
+@pytest.mark.parametrize("baskets", [BASKETS, [["jam", "tea"]]])  # the second lists its items alike in both orders
+def test_ranked_itemsets_keep_their_order(reloaded, baskets):
+    ranked = arm.mine(baskets, 0.2).top(None, "length")
     assert list(reloaded(ranked)) == list(ranked) and list(reloaded(ranked).rules()) == list(ranked.rules())
