@@ -94,6 +94,12 @@ def test_a_matrix_may_be_masked_or_big_endian():
         assert list(arm.read(matrix)) == [(0,), (1,)]
 
 
+@pytest.mark.parametrize("kind", ["boolean", "bool[pyarrow]", "Int8", "double[pyarrow]"])
+def test_a_blank_flag_is_a_no(kind):
+    frame = pd.DataFrame({"jam": [True, None, False], "tea": [True, True, None]}, dtype="boolean").astype(kind)
+    assert list(arm.read(frame)) == [("jam", "tea"), ("tea",), ()]
+
+
 def test_chunks_may_have_dictionaries_that_do_not_fit_in_one():
     names = [[f"{letter}{n}" for n in range(100)] for letter in "ab"]
     chunks = [pa.DictionaryArray.from_arrays(pa.array(range(100), pa.int8()), each) for each in names]
