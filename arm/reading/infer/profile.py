@@ -149,7 +149,7 @@ class Column:
         cells, marks = spread(list(dict.fromkeys(self.filled))), ("\n", "|", ";", ",", " / ", " + ")
         counts = {mark: sum(mark in cell for cell in cells) for mark in filter("".join(cells).__contains__, marks)}
         most = max(counts.values(), default=0)
-        if most and 4 * most >= len(cells):  # names often hold a comma, and seldom any of the others
+        if most > (len(self.filled) > 20) and 4 * most >= len(cells):  # names often hold a comma, and seldom any of the others
             return next(mark for mark, count in counts.items() if 2 * count >= most)
         words = " ".join(self.stock).split()
         coded = all(len(word) == 1 or shape(word) is not None for word in words)
@@ -179,13 +179,11 @@ class Column:
         fitting = self.kind in ("item", "order") or not self.heading or self.mark in "|;"
         return fitting and (tight or (plural and len(self.cells) < 20))
 
-    def pairs(self, other: "Column") -> int:
-        """Count the distinct pairs of values, in the rows that fill both columns."""
-        return len(set(filter(all, zip(self.cells, other.cells, strict=True))))
-
-    def follows(self, other: "Column", slack: float = 1.0) -> bool:
-        """Tell whether this column has one value for each value of the other, or `slack` values on average."""
-        return self.pairs(other) <= slack * len(other.stock)
+    def follows(self, other: "Column", share: float = 1.0) -> bool:
+        """Tell whether the other column's value settles this one's, in a share of the rows that fill both."""
+        pairs = Counter(filter(all, zip(other.cells, self.cells, strict=True)))
+        commonest = {key: count for (key, _), count in reversed(pairs.most_common())}
+        return sum(commonest.values()) >= share * pairs.total()
 
 
 def pooled(columns: Iterable[Column]) -> Column:

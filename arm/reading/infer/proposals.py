@@ -213,11 +213,11 @@ def named_item(sample: Sample) -> tuple[Column | None, Column | None]:
     key = next(iter(sample.basket or sample.keys), None)
     for column in sorted(named, key=lambda c: (not c.bracketed or c.rank > named[0].rank + 1, c in spelled)):
         others = [code for code in codes if code is not column and not column.bracketed and column not in spelled]
-        code = next((c for c in others if column.follows(c, 1.25) and c.follows(column, 3)), None)
+        code = next((c for c in others if column.follows(c, 0.8) and c.follows(column, 0.3)), None)
         if column.rank in (DESCRIPTION, BARE_NAME) and not code:
             # Such a heading may as well stand over notes, or over the customers' names.
             constant = column.rank == BARE_NAME and len(sample.columns) > 2 and (not key or column.follows(key))
-            if constant or any(not column.follows(other, 1.25) for other in others):
+            if constant or others:
                 continue
         return column, code
     return None, None
@@ -228,7 +228,7 @@ def _numbers_lines(column: Column, named: list[Column]) -> bool:
     if not column.filled or not all(cell.isdecimal() and len(cell) < 4 for cell in column.stock):
         return False
     falling = column.filled.count(min(column.stock, key=int)) == max(map(column.filled.count, column.stock))
-    return falling and not any(other.follows(column, 1.25) for other in named if other is not column)
+    return falling and not any(other.follows(column, 0.8) for other in named if other is not column)
 
 
 _LAYOUTS = {
