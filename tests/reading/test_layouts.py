@@ -102,6 +102,7 @@ OTHERS = {
     "baskets with a header": wide(header=NUMBERED, pad=""),
     "baskets from pandas": wide(header="0,1,2,3,4", pad=""),
     "baskets under a word": wide(header="Items"),
+    "baskets under a plural": wide(header="Baskets"),
     "baskets under a caption": wide(header="Transactions"),
     "id and slashes": wide("{n},{items}", " / ", "id,products"),
     "baskets with a title": "Corner shop\n\n" + wide(),
@@ -364,6 +365,21 @@ def test_quantities_are_not_cut_from_names_without_a_word(read):
     assert "Quantities" in read(OTHERS["names with quantities"]).reading.notices[0]
 
 
+def test_scattered_keys_of_a_wide_export_may_repeat_only_after_many_rows(read):
+    rows = [f"{n % 400 * 7},{ITEMS[n % 7]},C{n % 400 % 9}" + ",a note" * 40 for n in range(800)]
+    assert len(read("\n".join(["Order ID,Product,Customer" + ",Remark" * 40, *rows]))) == 400
+
+
+def test_a_few_slips_in_the_names_do_not_make_the_codes_the_items(read):
+    rows = [f"{n // 2},S{n % 3},{['tea', 'jam', 'oats'][n % 3]}{'.' * (n < 2)}" for n in range(30)]
+    assert set(read("\n".join(["order,sku,description", *rows])).labels) == {"tea", "jam", "oats"}
+
+
+def test_arma_asks_about_a_first_row_that_may_be_a_header(read):
+    with pytest.raises(arm.ReadError, match="--no-header"):
+        read("who,items\nann,a,b\nbob,c\n", layout="arma")
+
+
 def categories(header):
     draw = random.Random(1)
     rows = [[draw.choice(values) for values in ("ep", "xbf", "sf", "nfe?", "tf", "pn")] for _ in range(80)]
@@ -426,6 +442,7 @@ AMBIGUOUS = {
         "ids repeat",
     ),
     "lists that share no item": ('id,product\n1,"a, b, c"\n2,"d, e"\n3,f\n', "--layout list"),
+    "one known word among rare items": ("pen,label,glue\n" + wide(), "may be headings or items"),
     "ratings": ("a,b,c\n" + "1,5,5\n2,2,4\n3,1,3\n" * 9, "--layout table"),
     "a list cut short": (OTHERS["python lists"] + "99,2024-03-01,\"['tea', 'ja\",2\n", "not a whole"),
     "flags without names": (one_hot("1", "0").partition("\n")[2], "--layout one-hot"),

@@ -70,6 +70,9 @@ def _survivors(readings: Sequence[Proposal], *, ranked: bool = True) -> list[Pro
 
 def _for_arma(sample: Sample) -> Proposal:
     """Take the first cells as ids, unless they repeat or the rows clearly have another layout."""
+    if sample.doubtful:
+        choices = [({"header": True}, "the first row names the columns"), ({"header": False}, "it is a basket")]
+        raise question(f"In {sample.sheet.name}, {', '.join(sample.rows[0][:6])} may be headings or items", choices)
     first, (ids,) = sample.columns[0], proposals(sample, "id-basket")
     plain = ids.backed or (not sample.worded and len(sample.columns) > 2)
     if plain and (not first.recurs or (first.distinct and first.stock.isdisjoint(pooled(ids.items).stock))):

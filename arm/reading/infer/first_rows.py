@@ -128,10 +128,14 @@ def _chance(row: list[str], below: Rows) -> float:
         known = {role(stem(cell) or cell).kind for cell in fresh} - {""}
         keyed = role(row[0]).kind in KEYS and row[0] not in firsts.stock and bool(firsts.series)
         return 0 if keyed or chance < _SIGN or len(known) > 1 else 1
-    for cell in fresh:
-        if kind := role(stem(cell) or cell).kind:  # alone, a word such as "name" or "total" is rather a basket
-            sure = len(row) > 1 or kind == "item" or (kind == "order" and (cell[-1] in "sS" or firsts.listed))
-            chance *= 0.15 if could_be_sold(cell) and not firsts.listed else _SIGN if sure else 1
+    for cell, kind in ((cell, role(stem(cell) or cell).kind) for cell in fresh):
+        if len(row) == 1 and kind == "order" and (cell[-1] in "sS" or firsts.listed):
+            chance *= _SIGN
+        elif kind and could_be_sold(cell):
+            chance *= 0.15
+        elif kind:  # a known word is half a sign, unless it heads the ids or the only column
+            leads = cell == row[0] and kind in (KEYS if len(row) > 1 else ("item",))
+            chance *= _SIGN if leads else _SIGN**0.5
     numbered = Column([name for name in names if stem(name) is not None])
     if len(numbered.cells) >= len(names) - 1 and numbered.running and numbered.series.isdisjoint(map(shape, stock)):
         chance *= _SIGN

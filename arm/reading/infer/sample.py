@@ -165,6 +165,11 @@ class Sample:
         cells = pooled(self.data)
         return sorted(sorted(cells.stock), key=cells.filled.count) if len(cells.stock) == 2 else []
 
+    def recurs_later(self, column: Column) -> bool:
+        """Tell whether a value stands twice in all the sheet's first rows. Scattered keys need that many to show it."""
+        cells = (text(row[column.place]) for row in self.sheet.sample if len(row) > column.place)
+        return Column([cell for cell in cells if cell != column.heading]).recurs
+
     def describes(self, column: Column) -> bool:
         """Tell whether a column numbers the rows, dates them or counts their items. Among dates, a date is an item."""
         at = column.place - self.columns[0].place

@@ -112,8 +112,8 @@ def _all_places_hold_items(reading: Proposal) -> object:
     if reading.backed or sample.items:
         return True
     ends = Column([basket[-1] for basket in reading.baskets if basket])
-    figures = ends.holds(DATE) or ends.fractional or (ends.numeric and len(ends.cells[0]) < 5)
-    if items[-1].fractional or (figures and len(ends.cells) > 2 and items[0].holds(WORD)):
+    numbers = ends.holds(DATE) or ends.fractional or (ends.numeric and len(ends.cells[0]) < 5)
+    if items[-1].fractional or (numbers and len(ends.cells) > 2 and items[0].holds(WORD)):
         return False
     full = [c for c in items[:8] if len(c.filled) >= 0.9 * len(c.cells) and (c is sample.columns[0] or c.cells[2:])]
     return not any(_is_foreign(sample, column, [other for other in items if other is not column]) for column in full)
@@ -132,15 +132,13 @@ def _is_foreign(sample: Sample, column: Column, others: Sequence[Column]) -> boo
     sorts = column.holds(WHOLE) and all(row == sorted(row, key=lambda c: (len(c), c)) for row in sample.rows[:10])
     fixed = not column.distinct and (sorts or ((sample.even or column.place) and len(others) > 1 and not varied))
     coded = column.series and (column.distinct or varied or column.numeric or len(others) == 1)
+    fewest = min((len(other.stock) for other in others if all(other.cells)), default=rows)
     signs = (
         sample.describes(column),
         coded and not mostly(lambda cell: shape(cell) in column.series, rest.filled, 0.3),
         column.running and rows > (2 if apart else 19 if bare else 5),  # a few items may count up by chance
         apart and not fixed and rows > 7 and len(column.stock) > 2 and len(rest.stock) < 0.6 * len(rest.filled),
-        varied
-        and sample.even
-        and not sorts
-        and 4 * min(len(c.stock) for c in others if all(c.cells) or c is others[0]) < len(column.stock),
+        varied and sample.even and not sorts and len(column.stock) > 4 * fewest,  # as users beside their ratings
     )
     rising = column.numeric and min(column.steps, default=-1) >= 0 and (apart or rows > 5 or not bare)
     hints = (
@@ -210,7 +208,7 @@ def _the_key_is_clear(reading: Proposal) -> object:
     if not others:
         spelled = key.place < item.place and (key.series or key.like_keys) and not key.holds(DATE)
         return spelled or key in sample.keys or reading.backed
-    if not key.recurs and not reading.fills_down:  # it may number the lines, or the rows may be scattered
+    if not (key.recurs or reading.fills_down or sample.recurs_later(key)):  # it may number the lines
         rivals = (c for c in others if c in sample.keys or c.like_keys or (c in sample.data and not c.numeric))
         return len(sample.rows) < 4 or not any(rivals)
     if key.kind == "order" or reading.fills_down:
