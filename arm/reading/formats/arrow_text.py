@@ -19,8 +19,10 @@ def of_delimited(block: bytes, sep: str, plan: Plan, places: Sequence[int], rows
     quoted, data = b'"' in block and sep != WHOLE_LINES, np.frombuffer(block, np.uint8)
     if len(sep.encode()) > 1 or (sep == SPACES and (quoted or plan.tail is None)):
         return rows
-    if sep == SPACES:
+    if sep == SPACES and not block.isascii():
         return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(_split(data, WHOLE_LINES).values))
+    if sep == SPACES:
+        return _words(data)
     if sep == WHOLE_LINES or (plan.tail is not None and not quoted):
         return _split(data, sep)
     # Arrow sees no opening quote after a space, where `csv` does.
@@ -54,7 +56,7 @@ def _split(data: Any, sep: str) -> Any:
     Each separator becomes a space at the end of its cell, so that no cell need be moved. Cells are trimmed later.
     """
     copy = pa.allocate_buffer(len(data))  # Arrow uses its memory again, where the system would clear new pages
-    text, cells, rows = np.frombuffer(copy, np.uint8), [np.zeros(1, np.int32)], [np.ones(1, bool)]
+    text, cells, rows = np.frombuffer(copy, np.uint8), [], [np.ones(1, bool)]
     for start in range(0, len(data), STEP):
         part = text[start : start + STEP]
         part[:] = data[start : start + STEP]
@@ -62,9 +64,27 @@ def _split(data: Any, sep: str) -> Any:
         rows.append(part[ends] == ord("\n"))
         cells.append(ends.astype(np.int32) + (start + 1))
         part[ends] = ord(" ")
-    offsets = np.concatenate(cells)
-    strings = pa.Array.from_buffers(pa.string(), len(offsets) - 1, [None, pa.py_buffer(offsets), copy])
-    return pa.ListArray.from_arrays(to_arrow(np.flatnonzero(np.concatenate(rows)).astype(np.int32)), strings)
+    return _lines(copy, cells, np.flatnonzero(np.concatenate(rows)))
+
+
+def _words(data: Any) -> Any:
+    """Return the words of lines in ASCII. Each keeps the white space before it, until cells are trimmed."""
+    cells, rows, words = [], [np.zeros(1, np.int64)], 0
+    for start in range(0, len(data), STEP):
+        part = data[start : start + STEP + 1]
+        white = (part - 9 < 5) | (part - 28 < 5)  # from tab to return, and up to space, as for `str.split`
+        ends = np.flatnonzero(white[1:] > white[:-1])
+        rows.append(words + ends.searchsorted(np.flatnonzero(part[:STEP] == ord("\n"))))
+        cells.append(ends.astype(np.int32) + (start + 1))
+        words += len(ends)
+    return _lines(pa.py_buffer(data), cells, np.concatenate(rows))
+
+
+def _lines(text: Any, ends: list[Any], rows: Any) -> Any:
+    """Return lists of cells, given where each cell ends in a buffer and how many come before each row."""
+    offsets = np.concatenate([np.zeros(1, np.int32), *ends])
+    cells = pa.Array.from_buffers(pa.string(), len(offsets) - 1, [None, pa.py_buffer(offsets), text])
+    return pa.ListArray.from_arrays(to_arrow(rows.astype(np.int32)), cells)
 
 
 def type_of(cells: Iterable[Any]) -> Any:

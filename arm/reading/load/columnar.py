@@ -42,7 +42,7 @@ def _element(rows: Any, place: int) -> Any:
     offsets = to_numpy(rows.offsets)
     chosen = offsets[:-1] + place
     cells = rows.values.take(nulled(to_arrow(chosen), chosen >= offsets[1:]))
-    return pc.ascii_rtrim_whitespace(cells) if pa.types.is_string(cells.type) else cells
+    return pc.ascii_trim_whitespace(cells) if pa.types.is_string(cells.type) else cells
 
 
 def nulled(values: Any, where: Any) -> Any:
