@@ -6,12 +6,13 @@ input enters a query. An expression may come from a stranger's stored schema, an
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from arm.runtime.dependencies import require
 from arm.runtime.errors import OptionError
 from arm.runtime.messages import Option
+from arm.runtime.threads import WORTH_A_THREAD, cores, in_threads
 
 _LOCKED_DOWN: dict[str, Any] = {
     "enable_external_access": False,
@@ -76,17 +77,24 @@ def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
 
 def evaluated(keyword: str, expression: str, columns: Mapping[str, Any], rows: int) -> Any:
     """Return an Arrow array of the expression's value in each row, given an Arrow array for each of its names."""
-    import duckdb
     import pyarrow as pa
+
+    table, step = pa.table({" ": pa.nulls(rows, pa.int8()), **columns}), max(WORTH_A_THREAD, rows // cores() + 1)
+    parts = [table.slice(start, step) for start in range(0, max(rows, 1), step)]
+    return pa.concat_arrays(in_threads(partial(_values, keyword, expression), parts, cores()))
+
+
+def _values(keyword: str, expression: str, table: Any) -> Any:
+    import duckdb
 
     enclosed = f"(\n{expression}\n)"  # `names_in` has seen that it is one whole expression
     with _cursor() as cursor:
-        cursor.register("input", pa.table({" ": pa.nulls(rows, pa.int8()), **columns}))
+        cursor.register("input", table)
         try:
             result = cursor.sql(f"SELECT {_RESULTS[keyword].format(enclosed)} FROM input").to_arrow_table()
         except duckdb.Error as error:
             raise refusal(keyword, expression, f"{_reason(error)}.") from None
-    if len(result) != rows:
+    if len(result) != len(table):
         raise refusal(keyword, expression, "it does not give one value for each row. Leave out sums and the like.")
     return result.column(0).combine_chunks()
 
