@@ -64,7 +64,8 @@ _WHOLE = {
     Role("item", BARE_NAME): _NAMES,
 }
 _NOUN_ROLES, _WHOLE_ROLES = ({w: r for r, words in table.items() for w in words.split()} for table in (_NOUNS, _WHOLE))
-_QUALIFIERS = {"": 2} | dict.fromkeys(_CODES.split(), CODE) | dict.fromkeys(_NAMES.split(), 0)
+_QUALIFIERS = dict.fromkeys(["", "path", "url", "viewed", "purchased", "bought", "sold"], 2)
+_QUALIFIERS |= dict.fromkeys(_CODES.split(), CODE) | dict.fromkeys(_NAMES.split(), 0)
 _QUALIFIERS |= dict.fromkeys(_DETAILS.split(), DESCRIPTION)
 _FILLERS = ("", "s", "n", "en", "de", "do", "da", "del", "of")
 
@@ -90,7 +91,7 @@ def role(heading: str) -> Role:
     name = squashed(heading.partition("(")[0])
     for prefix in ("", "line", "sales", "pos", "menu", "order", "transaction", "variant"):
         found = _role(name.removeprefix(prefix)) if name.startswith(prefix) else None
-        if found and (not prefix or found.kind != "id"):
+        if found and (not prefix or found.kind != "id") and name != "salesperson":
             # An order_item_id numbers the lines of an order, where a product_id does not.
             return Role("item", CODE + 1) if prefix and found == Role("item", CODE) else found
     if name.endswith(("qty", "quantity")):

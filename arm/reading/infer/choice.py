@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from arm.data.schema import Schema
+from arm.reading.columns import Columns
 from arm.reading.evidence import Repeats
 from arm.reading.headings import role
 from arm.reading.infer.details import completed, notices
@@ -18,6 +19,7 @@ from arm.runtime.errors import OptionError, ReadError
 from arm.runtime.messages import Option
 
 _MOST_CHOICES = 7
+_LONGEST_NAME = 40
 _DOUBTS = [*(trial.doubt for trial in TRIALS), "the cells can be read in more than one way"]
 
 
@@ -103,7 +105,8 @@ def _question(sample: Sample, readings: Sequence[Proposal], problem: str = "") -
     elif not sample.headed and sample.given.header is None and any(role(cell).kind for cell in sample.rows[0][:50]):
         choices.append(({"header": True}, "the first row names the columns"))
     problem = problem or _DOUBTS[max((marks[each] for each in offered[:1]), default=-1)]
-    columns = f". Its columns are {sample.names.listing(most=12)}" if sample.headed else ""
+    short = Columns("", [" ".join(heading.split())[:_LONGEST_NAME] for heading in sample.names.headings])
+    columns = f". Its columns are {short.listing(most=12)}" if sample.headed else ""
     return question(f"In {sample.sheet.name}, {problem}{columns}", choices)
 
 
@@ -116,8 +119,10 @@ def _choice(reading: Proposal, first: Sample) -> Choice:
         named.append(("item", "lists in" if layout == "list" else "items in", reading.items))
     for keyword, words, columns in named:
         names = [sample.names.name(column.place) for column in columns]
+        if numbered := not sample.headed or any(len(name) > _LONGEST_NAME or "\n" in name for name in names):
+            names = [str(column.place + 1) for column in columns]
         keywords[keyword] = names[0] if len(names) == 1 else names
-        meanings.append(f"{words} {'' if sample.headed else 'column '}{' and '.join(names)}")
+        meanings.append(f"{words} {'column ' * numbered}{' and '.join(names)}")
     if layout == "one-hot" and sample.two_words:
         meanings.append(f"each column is an item, which is there if its cell is {sample.two_words[0]!r}")
     return keywords, ", ".join(meanings) or MEANINGS[layout]

@@ -88,7 +88,7 @@ def _of_one_hot(reading: Proposal) -> dict[str, Any]:
 def _ends_in_sum(column: Column) -> bool:
     wholes = [cell.removesuffix(".0") for cell in column.cells]
     *counts, last = [int(cell) if cell.isdecimal() and len(cell) < 9 else 0 for cell in wholes]
-    return wholes[-1].isdecimal() and last == sum(counts) and (last > 0 or column.absence == 1)
+    return all(map(str.isdecimal, filter(None, wholes))) and last == sum(counts) and (last > 0 or column.absence == 1)
 
 
 def _of_table(reading: Proposal) -> dict[str, Any]:

@@ -44,7 +44,11 @@ def units(below: Rows) -> int:
     if 2 < len(row) > len(set(row)) and _ORANGE_TYPES.issuperset(row + flags) and all(row):
         return 2 * (sum(map(bool, flags)) < len(row))
     options = any(cell.endswith("Response") for cell in row) and not row[0]  # a survey's second row of headings
-    return int(bool(_firsts(below[1:]).series) and (options or all(re.fullmatch(_UNIT, cell) for cell in row)))
+    if not options and not all(re.fullmatch(_UNIT, cell) for cell in row):
+        return 0
+    # Blanks and dashes may as well be data, unless an id is missing from its series.
+    named = any(len(cell) > 2 for cell in set(row).difference(*below[1:]))
+    return int(bool(_firsts(below[1:]).series) or (named and len(row) > 2 and not options))
 
 
 def data(rows: Rows, header: list[str]) -> Rows:
@@ -114,7 +118,7 @@ def _is_header(row: list[str], following: Rows, layout: str | None = None) -> bo
     chance = _chance(row, below)
     if layout in ("table", "one-hot"):
         return chance < 1
-    return chance < 0.005 or (None if chance < 0.05 and len(row) > 1 else False)
+    return chance < 0.005 or (None if chance < 0.05 else False)
 
 
 def _chance(row: list[str], below: Rows) -> float:
@@ -129,7 +133,7 @@ def _chance(row: list[str], below: Rows) -> float:
         keyed = role(row[0]).kind in KEYS and row[0] not in firsts.stock and bool(firsts.series)
         return 0 if keyed or chance < _SIGN or len(known) > 1 else 1
     for cell, kind in ((cell, role(stem(cell) or cell).kind) for cell in fresh):
-        if len(row) == 1 and kind == "order" and (cell[-1] in "sS" or firsts.listed):
+        if len(row) == 1 and kind == "order" and (cell[-1] in "sS" or firsts.listed or not could_be_sold(cell)):
             chance *= _SIGN
         elif kind and could_be_sold(cell):
             chance *= 0.15
@@ -142,6 +146,11 @@ def _chance(row: list[str], below: Rows) -> float:
     if spans and len(row) > 1:  # where values recur, few rows have nothing but new ones
         chance *= prod((list(Counter(c.cells).values()).count(1) + 0.5) / (len(c.cells) + 1) for c in columns)
         chance *= 0.05 if len(row) > 2 and all(c.recurs for c in columns) and not share_a_stock(columns) else 1
+    if (
+        len(row) == 1 < max(map(len, below), default=0)
+    ):  # among many items that all recur, a lone new word is half a sign
+        counts = Counter(chain.from_iterable(below))
+        chance *= _SIGN**0.5 if list(counts.values()).count(1) + 1 < _SIGN * counts.total() else 1
     return chance * (_SIGN if not row[0] and firsts.running else 1)
 
 

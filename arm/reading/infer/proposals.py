@@ -151,7 +151,9 @@ def _lists(sample: Sample, layout: str) -> Iterator[Proposal]:
     named = named_item(sample)[0]
     free = sample.items or [c for c in sample.edges if c not in (*sample.basket, *sample.reserved, sample.row_ids)]
     found = [column for column in free if column.listed]
-    if not found and len(sample.columns) == 2:  # beside ids alone, commas are reason enough for a question
+    if (
+        not found and len(sample.columns) < 3
+    ):  # with nothing beside them but ids, commas are reason enough for a question
         marked = (column for column in free if column.holds(WORD, share=0.5) and column.mark not in (None, SPACES))
         found = [c for c in marked if c is not named or any(cell.count(c.mark or ",") > 1 for cell in c.stock)]
     if sample.given.layout == layout:
@@ -189,7 +191,7 @@ def _keys(sample: Sample, item: Column) -> list[Sequence[Column]]:
     dates = sorted((c for c in others if c.holds(DATE)), key=lambda c: (not day(c.filled[0]), c.kind != "date"))[:2]
     found: list[Sequence[Column]] = [[key] for key in keys]
     found += [[key, date] for key in [key for key in keys if key.recurs][:1] for date in dates[:1]]
-    if dates and not named and item.kind == "item":
+    if dates and not named and (item.kind == "item" or item.heading.lower().endswith("name")):
         found.append(dates[:1] if day(dates[-1].filled[0]) else dates)
     return found
 
@@ -224,7 +226,9 @@ def named_item(sample: Sample) -> tuple[Column | None, Column | None]:
 
 
 def _numbers_lines(column: Column, named: list[Column]) -> bool:
-    """Tell whether a column numbers the lines of each basket, as one headed "Item No" may, and has no name."""
+    """Tell whether a column numbers all lines or those of each basket, as "Item No" may, and has no name."""
+    if column.numeric and column.running and any(other.recurs for other in named):
+        return True
     if not column.filled or not all(cell.isdecimal() and len(cell) < 4 for cell in column.stock):
         return False
     falling = column.filled.count(min(column.stock, key=int)) == max(map(column.filled.count, column.stock))

@@ -132,7 +132,7 @@ class Sample:
     @cached_property
     def keys(self) -> list[Column]:
         """The columns whose headings say that they identify something, the best first."""
-        taken = {*self.items, *self.reserved, *self.overflow[: self.titled > 1]}
+        taken = {*self.items, *self.reserved, *self.overflow[:1]}
         keys = [column for column in self.having(*KEYS) if column.filled and column not in taken and not column.listed]
         return sorted(keys, key=lambda column: column.kind == "id" and column.distinct)  # that one numbers the rows
 

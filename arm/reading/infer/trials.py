@@ -1,9 +1,11 @@
 """What the values must bear out. A reading is used only if it passes every test that bears on its layout."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from arm.reading.evidence import mostly, shape
+from arm.reading.headings import could_be_sold, role, stem
 from arm.reading.infer.profile import DATE, MOST_CATEGORIES, WHOLE, WORD, Column, pooled, share_a_stock
 from arm.reading.infer.proposals import PLACES, Proposal
 from arm.reading.infer.sample import Sample
@@ -37,7 +39,7 @@ def _trial(*layouts: str, doubt: str = "") -> Callable[[Test], None]:
 
 @_trial(*MEANINGS)
 def _there_are_items(reading: Proposal) -> object:
-    return len(reading.items) >= (2 if reading.layout == "table" else 1) and reading.filled
+    return reading.filled
 
 
 @_trial("one-hot")
@@ -71,7 +73,9 @@ def _headings_such_as_item_1_are_not_over_a_table(reading: Proposal) -> object:
 def _no_item_is_a_list(reading: Proposal) -> object:
     if reading.layout == "table":
         return not any(column.listed for column in reading.sample.items or reading.sample.data)
-    return len(reading.items) > 1 or not reading.items[0].listed
+    item, *others = reading.items
+    is_row = len(reading.sample.columns) == 1 and mostly(lambda cell: cell.count(",") > 1, item.filled)
+    return others or not (item.listed or is_row)
 
 
 @_trial(*PLACES, doubt="the rows repeat their own values, or their columns have no value in common")
@@ -82,7 +86,8 @@ def _any_item_can_stand_in_any_place(reading: Proposal) -> object:
         return True
     flags = sample.headed and all(column.ticked and (column.flagged or "0" in column.stock) for column in items)
     options = len(items) > 1 and all(len(column.stock) == 1 for column in items)
-    shared = reading.backed or sample.overflow or not sample.worded or share_a_stock(items) or options
+    several = len(items) > 2 or stem(items[0].heading) is not None  # two may be "from" and "to"
+    shared = reading.backed or sample.overflow or not sample.worded or (several and share_a_stock(items)) or options
     return shared and not flags and not reading.repeats
 
 
@@ -149,9 +154,19 @@ def _is_foreign(sample: Sample, column: Column, others: Sequence[Column]) -> boo
     return any(signs) or (None if any(hints) else False)
 
 
-@_trial("id-basket", "list", "one-hot", "table", doubt="the ids repeat, so a row may not be a basket")
+@_trial("list", doubt="the cells may hold whole rows or records, and not lists of items")
+def _a_list_holds_only_items(reading: Proposal) -> object:
+    cell, lists = reading.filled[0].filled[0], list(filter(None, reading.baskets))
+    if reading.items[0].bracketed:  # a map from items to quantities has no field called sku or name
+        fields = re.findall(r"""["'](\w+)["']:""", cell) if cell[0] == "{" else []
+        return not any(role(field).kind in ("item", "quantity") and not could_be_sold(field) for field in fields)
+    places = list(map(Column, zip(*lists[1:], strict=False))) if len(set(map(len, lists))) == 1 else []
+    return len(lists) < 6 or not any(place.running or place.fractional or place.holds(DATE) for place in places)
+
+
+@_trial(*PLACES, "list", "one-hot", "table", doubt="a row may be a basket, or only a part of one")
 def _a_row_is_a_whole_basket(reading: Proposal) -> object:
-    """Its id does not repeat, though a count, a date or a customer may. No column of a table is like a key."""
+    """Its id does not repeat, though a count, a date or a customer may. Nothing says that rows are purchases."""
     sample, item = reading.sample, reading.items[0]
     if sample.basket:
         return True
@@ -159,8 +174,13 @@ def _a_row_is_a_whole_basket(reading: Proposal) -> object:
     for key in (key for key in reading.key if key.recurs):
         if single or not (key.distinct or key.kind == "customer" or sample.describes(key) or item.bracketed):
             return False
-    if reading.layout != "table" or any(key.distinct and key.kind != "id" for key in sample.keys):
+    if reading.layout not in ("basket", "table") or any(key.distinct and key.kind != "id" for key in sample.keys):
         return True
+    if reading.layout == "basket":
+        return all(key.distinct or key.kind == "customer" for key in sample.keys)
+    named = sample.having("item") or any(column.heading.lower().endswith("name") for column in reading.items)
+    if named and sample.having("quantity", "date") and not (sample.keys or sample.row_ids):
+        return False
     return all(column.distinct for column in sample.edges if column in sample.keys or column.like_keys)
 
 
@@ -191,11 +211,29 @@ def _no_other_column_could_hold_items(reading: Proposal) -> object:
         explained = all(c.numeric or c.follows(key[0]) or (c.follows(item) and not item.distinct) for c in left)
         return explained and not few and (item.recurs or len(item.cells) < 50)
     if reading.layout == "table":
-        small = len(reading.filled) == 2 and not sample.reserved and (left[1:] or len(sample.rows) < 20)
-        return not small and (sample.headed or (len(reading.filled) > 2 and len(sample.rows) > 7))
+        small = len(reading.filled) < 3 and not sample.reserved and (left[1:] or len(sample.rows) < 20)
+        return (
+            not small
+            and len(left) <= 2 * len(reading.filled)
+            and (sample.headed or (len(reading.filled) > 2 and len(sample.rows) > 7))
+        )
     if not sample.headed:
         return all(column.numeric or (column.series and column.distinct) for column in left)
     return all(not column.recurs or not column.categorical for column in left)
+
+
+@_trial(*MEANINGS, doubt="the likeliest reading gives no items that could be mined")
+def _the_baskets_are_worth_mining(reading: Proposal) -> object:
+    """Some item is in two baskets, and a table's rows differ. No heading vouches for row numbers."""
+    sample, item = reading.sample, reading.items[0]
+    if sample.items or len(sample.columns) == 1:
+        return True
+    if reading.backed:
+        return not (len(item.stock) > 9 and item.running and item.numeric)
+    if reading.layout == "table":
+        varying = sum(len(column.stock) > 1 for column in reading.items)
+        return varying > (len(sample.rows) > 9 and not sample.reserved and not sample.given.bins)
+    return len(sample.rows) < 10 or reading.layout == "one-hot" or reading.figures[1] < reading.figures[2]
 
 
 @_trial("long", doubt="it is not clear what makes one basket")
