@@ -46,8 +46,8 @@ def units(below: Rows) -> int:
     options = any(cell.endswith("Response") for cell in row) and not row[0]  # a survey's second row of headings
     if not options and not all(re.fullmatch(_UNIT, cell) for cell in row):
         return 0
-    # Blanks and dashes may as well be data, unless an id is missing from its series.
-    named = any(len(cell) > 2 for cell in set(row).difference(*below[1:]))
+    # It could still be data, unless it lacks an id of the series below, or holds what no other row does.
+    named = bool(set(row).difference(["", "s", "ms"], *below[1:]))
     return int(bool(_firsts(below[1:]).series) or (named and len(row) > 2 and not options))
 
 

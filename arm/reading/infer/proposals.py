@@ -192,7 +192,7 @@ def _keys(sample: Sample, item: Column) -> list[Sequence[Column]]:
     found: list[Sequence[Column]] = [[key] for key in keys]
     found += [[key, date] for key in [key for key in keys if key.recurs][:1] for date in dates[:1]]
     if dates and not named and (item.kind == "item" or item.heading.lower().endswith("name")):
-        found.append(dates[:1] if day(dates[-1].filled[0]) else dates)
+        found += [dates[:1]] if day(dates[-1].filled[0]) or len(dates) < 2 else [dates, dates[:1]]
     return found
 
 
