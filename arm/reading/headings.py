@@ -27,20 +27,20 @@ ASIDES = (
 )
 """What starts a row of totals, a comment or a footer. Python and Arrow both read this pattern."""
 
-_NAMES = "name title label nombre nome nom nama adi naam 名称 название"
+_NAMES = "name title label nombre nome nom nama adi naam 名称 名 название"
 _DETAILS = "description desc detail details bezeichnung descripcion descricao libelle designation"
-_CODES = "id no nr num number nummer numero n code codigo cod kode key ref reference sku uuid 号 编号 номер код"
+_CODES = "id no nr num number nummer numero n code codigo cod kode key ref reference sku uuid 号 编号 番号 номер код"
 _NOUNS = {
     Role("order"): """order invoice transaction trans tran txn trx tx basket receipt bill ticket cart session sale
         purchase visit check checkout document doc bestell bestellung auftrag rechnung beleg bon kassenbon pedido
         factura compra venda venta transaccion transacao commande facture panier ordine scontrino transaksi faktur nota
-        siparis fis 订单 交易 заказ заказа чек чека""",
+        siparis fis 订单 交易 注文 伝票 レシート заказ заказа чек чека""",
     Role("customer"): """customer cust member user client household shopper buyer account visitor person patient
         student card kunde cliente usuario pelanggan 用户 会员 客户 клиент""",
     Role("item"): """item product prod article good sku merchandise artikel produkt ware producto produto articulo
         produit prodotto articolo barang produk urun 商品 产品 товар товара""",
     Role("item", LAST_RESORT): """stock material dish movie film book song artist track page tag ingredient symptom
-        course drug""",
+        course drug event component""",
 }
 """Words that may come with another such as "id" or "name"."""
 _WHOLE = {

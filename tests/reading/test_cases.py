@@ -223,3 +223,25 @@ def test_a_later_file_with_the_same_columns_is_read_like_the_first(tmp_path, cap
     assert list(arm.read(first, schema=saved)) == list(arm.read(first, schema=stored)) == [("jam", "tea")] * 2
     with pytest.raises(arm.OptionError, match="no column 'kvitto'"):
         arm.read(LONG, schema=saved)
+
+
+def test_the_one_field_beside_a_quantity_names_the_item(read):
+    orders = [{"items": [{"part": part, "qty": 2} for part in parts]} for parts in ([7, 8], [8])]
+    assert list(read(json.dumps(orders))) == [(7, 8), (8,)]
+
+
+def test_lists_under_a_heading_for_one_item_are_among_the_choices(read):
+    cells = ["Soft pillow, soft quilt", "Soft pillow", "Firm pillow, firm quilt, cover", "Firm pillow, firm quilt"] * 3
+    content = "product_name,buyer,transaction_no\n" + "".join(f'"{x}",B{n % 9},T{n}\n' for n, x in enumerate(cells))
+    try:
+        assert len(read(content).labels) == 5
+    except arm.ReadError as error:
+        assert "--layout list --item product_name" in str(error)
+
+
+def test_a_few_padded_rows_under_numbered_headings_are_no_table(read):
+    content = "who,Gear 1,Gear 2,Gear 3\nann,tent,rope,lamp\nbob,stove,map,lamp\ncy,boots,hat,\n"
+    try:
+        assert read(content)[0] == ("lamp", "rope", "tent")
+    except arm.ReadError as error:
+        assert "--layout id-basket" in str(error)

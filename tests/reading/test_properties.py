@@ -6,6 +6,7 @@ import json
 import os
 import random
 import tempfile
+from collections import Counter
 
 import pytest
 from hypothesis import example, given, settings
@@ -236,6 +237,14 @@ def test_buckets_that_are_too_large_are_dealt_again(mode):
         parts = list(chunks(io.BytesIO(content.encode()), 50_000))
     assert len(parts) > 2
     assert sorted(basket for part in parts for basket in part) == sorted(arm.read(io.StringIO(content)))
+
+
+def test_a_key_meets_its_rows_whether_its_block_holds_numbers_or_text():
+    numbers = "".join(f"{n},tea\n" for n in range(30_000))
+    mixed = "".join(f"{n},jam\nC{n},jam\n" for n in range(30_000))
+    with engine.forced("compiled"):
+        parts = list(chunks(io.StringIO("order,item\n" + numbers + mixed), 1_000_000, layout="long"))
+    assert Counter(basket for part in parts for basket in part) == {("jam", "tea"): 30_000, ("jam",): 30_000}
 
 
 @pytest.mark.parametrize("mode", ["plain", "compiled"])

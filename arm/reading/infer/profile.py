@@ -149,9 +149,8 @@ class Column:
         cells, marks = spread(list(dict.fromkeys(self.filled))), ("\n", "|", ";", ",", " / ", " + ")
         counts = {mark: sum(mark in cell for cell in cells) for mark in filter("".join(cells).__contains__, marks)}
         most = max(counts.values(), default=0)
-        if most > (len(self.filled) > 20) and 4 * most >= len(
-            cells
-        ):  # names often hold a comma, and seldom any of the others
+        if most > (len(self.filled) > 20) and 4 * most >= len(cells):
+            # Names often hold a comma, and seldom any of the others.
             return next(mark for mark, count in counts.items() if 2 * count >= most)
         words = " ".join(self.stock).split()
         coded = all(len(word) == 1 or shape(word) is not None for word in words)

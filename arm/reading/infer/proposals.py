@@ -111,7 +111,8 @@ def _family(columns: list[Column]) -> list[Column]:
         return [column for column in columns if column in options or not column.filled]
     root = min(named, key=lambda root: role(root).rank) if named else max(families, key=lambda r: len(families[r]))
     family, stock = families[root], pooled(families[root]).stock
-    if not named and not share_a_stock(family):
+    padded = len(family) > 2 and all(family[0].cells) and not all(family[-1].cells)
+    if not (named or padded or share_a_stock(family)):
         return []
     # Headings such as "item_n" and "..." at the end head items too.
     more = [c for c in columns if c.place > family[-1].place and (not c.kind or c.kind == "item")]
@@ -151,10 +152,9 @@ def _lists(sample: Sample, layout: str) -> Iterator[Proposal]:
     named = named_item(sample)[0]
     free = sample.items or [c for c in sample.edges if c not in (*sample.basket, *sample.reserved, sample.row_ids)]
     found = [column for column in free if column.listed]
-    if (
-        not found and len(sample.columns) < 3
-    ):  # with nothing beside them but ids, commas are reason enough for a question
-        marked = (column for column in free if column.holds(WORD, share=0.5) and column.mark not in (None, SPACES))
+    if not found:  # among the named items, or with nothing beside them but ids, commas are reason enough for a question
+        likely = (column for column in free if column is named or len(sample.columns) < 3)
+        marked = (column for column in likely if column.holds(WORD, share=0.5) and column.mark not in (None, SPACES))
         found = [c for c in marked if c is not named or any(cell.count(c.mark or ",") > 1 for cell in c.stock)]
     if sample.given.layout == layout:
         found = [named] if named else found or [column for column in free if column in sample.data] or list(free)

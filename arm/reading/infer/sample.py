@@ -109,7 +109,7 @@ class Sample:
         """Whether it is filled as a table is, and not from the left for as long as each basket lasts."""
         if self.even or self.overflow or not self.headed:
             return self.even
-        numbered = stem(self.columns[-1].heading) and len(set(map(len, self.rows))) > 2
+        numbered = stem(self.columns[-1].heading) and len(set(map(len, self.rows))) > 1
         return not all(map(all, self.rows)) or (self.worded and not numbered)
 
     @cached_property
