@@ -95,7 +95,7 @@ class Stream:
         if not account.items and not (self.in_memory and (last or not account.left_out.total())):
             name = next(iter(account.sources or self.files), "The input")
             name = "Standard input" if name == "-" else name
-            if account.baskets or account.left_out.total():
+            if self._rows or account.left_out.total():
                 quotes_text = "'" in (self.given.where or "")
                 advice = "Text is compared in its exact case" if quotes_text else "Check the columns and the options"
                 raise NothingLeft(f"{name} has no {'items' if last else 'baskets'} left. {account.summary()} {advice}.")

@@ -244,3 +244,17 @@ def test_lines_that_are_left_out_add_nothing_to_the_amounts(read):
         "order,item,price\n1,tea,2\n1,POST,9\n1,tea,3\n2,POST,9\n3,,1\n3,jam,4\n", amount="price", drop="POST"
     )
     assert (list(baskets), list(baskets.keys), baskets.amounts.tolist()) == ([("tea",), ("jam",)], ["1", "3"], [5, 4])
+
+
+@pytest.mark.parametrize("how", HOW)
+def test_a_row_without_an_item_has_no_say_in_its_basket(how):
+    rows = [(1, "tea", "food", 2), (1, "post", "fees", 1), (1, " ", "notes", 0), (2, "", "notes", None)]
+    frame = pd.DataFrame([*rows, (3, "pot", "home", 1)], columns=["order", "product", "kind", "times"])
+    (baskets,) = parts(frame, how, basket="order", item="product", group="kind", repeat="times", drop="post")
+    assert list(baskets) == [("tea",), ("tea",), ("pot",)] and baskets.groups.names == ("food", "home")
+    assert "2 blank names" in baskets.reading.summary and "1 dropped item" in baskets.reading.summary
+
+
+def test_counts_that_are_all_zero_leave_no_baskets(read):
+    with pytest.raises(arm.ReadError, match="no baskets left"):
+        read("order,product,times\n1,tea,0\n2,jam,0\n", basket="order", item="product", repeat="times")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from arm.reading.cells import TRIMS, day, negative, not_an_item, present, returned, text
 from arm.reading.columns import Columns
 from arm.reading.listed import members
-from arm.reading.load.labels import Book, Memo, Numbering
+from arm.reading.load.labels import Book, Memo, Numbering, cleaned
 from arm.reading.load.strays import Strays
 from arm.reading.load.tables import CONSTANT, KEY, ROW, cell_kit, kit, length, tables
 from arm.reading.sheet import ITEMS, Plan, Sheet, Table, by_columns, only_items, used
@@ -16,6 +16,7 @@ from arm.runtime.errors import ReadError
 from arm.runtime.messages import Option
 
 _BYTES_PER_ROW = 20
+_BLANK, _DROPPED = 1, 2
 
 
 class Loaded(NamedTuple):
@@ -40,7 +41,7 @@ class Loader:
         self.coders = {place: self._coder(place) for place in (*plan.item, *tail) if place not in binned}
         tests = ((plan.quantity, returned), (plan.refund, negative)) if plan.layout == "long" else ()
         self.returns = [(place, Memo(test)) for place, test in tests if type(place) is int]
-        self.day_code = Memo(_day_code)
+        self.day_code, self.lack = Memo(_day_code), Memo(self._lack)
         self.first_row: dict[int, Any] = {}
         self.calculator = None
         if not only_items(plan):
@@ -80,6 +81,8 @@ class Loader:
         for place, test in self.returns:
             table = cells.without(table, returns := cells.failing(table[place], test))
             left_out["return"] += len(returns)
+        if plan.layout == "long" and (plan.group, plan.repeat) != (None, None):
+            table = self._with_items(table, left_out)
         piece |= {ITEMS: self._items(table)} | (calculator.columns(table, left_out) if calculator else {})
         key = [table[place] for place in plan.basket]
         if plan.layout == "long":
@@ -90,6 +93,20 @@ class Loader:
         if calculator or cells is not kit("plain") or by_columns(_BYTES_PER_ROW * rows):
             piece = kit("arrays").joined([piece])
         return Loaded(piece, rows, left_out)
+
+    def _with_items(self, table: Table, left_out: Counter[str]) -> Table:
+        """Leave out early the rows without an item, so that they have no say in their basket's group or count."""
+        import numpy as np
+
+        lacks = np.asarray(cell_kit(table).mapped(table[self.plan.item[0]], self.lack))
+        left_out.update({"blank name": int((lacks == _BLANK).sum()), "dropped item": int((lacks == _DROPPED).sum())})
+        kept: Table = cell_kit(table).without(table, lacks.nonzero()[0])
+        return kept
+
+    def _lack(self, value: Any) -> int:
+        if cleaned(value) is None:
+            return _BLANK
+        return _DROPPED * (self.plan.code is None and self.book.labels([value])[0] is None)  # a code may rename it
 
     def _items(self, table: Table) -> Any:
         """Return the codes of each row's items or, in the long layout, of its one item."""
