@@ -83,9 +83,12 @@ class Run(NamedTuple):
     workers: int = cores()
     progress: Progress = unreported
     trace: Trace | None = None
+    only: Only | None = None
+    """What has been asked for already, and so is no remedy for too many itemsets."""
 
     def check(self, amount: float, what: Literal["itemsets", "candidates", "rules"]) -> None:
         """Stop the job if `amount` is past the limit."""
         if amount > self.limit:
             lifted = Message("lift the limit with ", Option("abort_above"))
-            raise LimitError(f"There are more than {self.limit:,} {what}. ", Remedies(*_REMEDIES[what], lifted))
+            remedies = (each for each in _REMEDIES[what] if Option("only", self.only) not in each.options)
+            raise LimitError(f"There are more than {self.limit:,} {what}. ", Remedies(*remedies, lifted))

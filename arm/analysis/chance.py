@@ -159,7 +159,7 @@ def expectation(
     tests[:, 0], tests[:, 1], tests[:, 2] = left, right, within
     strata[:, 0], strata[:, 1], strata[:, 2] = totals, *weights
     sums = np.empty((len(tests), 2))
-    add_up = plain_or_compiled(_add_up, 4 * len(tests) * len(sets.counts) / len(sets.offsets))
+    add_up = plain_or_compiled(_add_up, 4 * len(tests) * len(sets.counts) / len(sets.offsets), allocates=False)
     some = (slice(*span) for span in blocks(len(tests)))
     in_threads(lambda block: add_up(*sets, tests[block], strata, np.zeros(strata.shape), sums[block]), some, cores())
     return Chance(*sums.T)

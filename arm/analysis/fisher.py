@@ -25,7 +25,7 @@ def log_p_values(k: Any, a: Any, c: Any, n: Any) -> NDArray[Any]:
     """
     # With the smaller side first, a rule and its reverse round alike, and so tie.
     tables = np.array(np.broadcast_arrays(k, np.minimum(a, c), np.maximum(a, c), n), float)
-    logs, add_up = np.zeros(tables.shape[1]), plain_or_compiled(_log_tails, 20 * tables.shape[1])
+    logs, add_up = np.zeros(tables.shape[1]), plain_or_compiled(_log_tails, 20 * tables.shape[1], allocates=False)
     in_threads(lambda span: add_up(*span, tables, logs), blocks(len(logs)), cores())
     return logs
 

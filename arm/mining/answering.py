@@ -29,7 +29,7 @@ def find_itemsets(miner: Miner, baskets: Any, query: Query, run: Run) -> Itemset
         from arm.mining.top import most_frequent
 
         return most_frequent(lambda probe, means: find_itemsets(miner, baskets, probe, means), len(baskets), query, run)
-    asked = _answerable(query, getattr(miner, "answers", ()))
+    asked, run = _answerable(query, getattr(miner, "answers", ())), run._replace(only=query.only)
     if run.trace:
         run.trace(Started(len(baskets), query.min_count(len(baskets))))
     with blamed(miner):

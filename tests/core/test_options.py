@@ -79,3 +79,11 @@ def test_a_result_is_narrowed_to_what_mining_would_give_and_never_widened():
     assert list(itemsets.rules(0.1).narrowed(min_count=2, min_confidence=0.8)) == list(direct.rules(0.8))
     with pytest.raises(arm.OptionError, match="min_count asks for more"):
         direct.narrowed(min_count=1)
+
+
+def test_a_refusal_does_not_advise_what_was_asked_for():
+    baskets = [[a, b] for a in "abc" for b in "xyz"]
+    for only, advises in ((None, True), ("maximal", False)):
+        with pytest.raises(arm.LimitError) as raised:
+            arm.mine(baskets, min_count=1, only=only, abort_above=7, miner="lcm")
+        assert ("only='maximal'" in str(raised.value)) == advises

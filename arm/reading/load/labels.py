@@ -2,7 +2,7 @@
 
 from _thread import allocate_lock
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from arm.data.baskets import Label
@@ -30,7 +30,8 @@ def _all_cleaned(values: Sequence[Any]) -> Sequence[Label | None]:
     if kinds <= {int}:
         return values
     if kinds <= {str} and "".join(values).isascii():
-        return [name or None for name in map(str.strip, values)]
+        if all(trimmed := list(map(str.strip, values))):
+            return trimmed
     return list(map(cleaned, values))
 
 
@@ -113,22 +114,23 @@ class Book(Numbering):
             labels = [spellings.get(self.folded(label), label) for label in labels]
         return labels
 
-    def notices(self, labels: Iterable[Any]) -> list[str]:
+    def notices(self, labels: Sequence[Any]) -> list[str]:
         """Return what deserves a second look among the final labels."""
         notes: list[str] = [
             Message(Option("drop", value), " matches no item. Check its spelling and case.")
             for name, value in self._drop.items()
             if name not in self._dropped
         ]
-        names = {label for label in labels if type(label) is str}
-        if len(set(map(str.lower, names))) < len(names):
-            first, second = _alike(names)
+        names = labels if set(map(type, labels)) == {str} else [label for label in labels if type(label) is str]
+        joined = "\0".join(names)  # one long text is searched far faster than many short ones
+        if (lowered := joined.lower()) != joined and len(set(lowered.split("\0"))) < len(set(names)):
+            first, second = _alike(set(names))
             problem = f"Names that differ only in case stay apart, such as {first!r} and {second!r}. "
             notes.append(Message(problem, Option("ignore_case", True), " merges them."))
         return notes + [
             Message(f"{name} is counted as an item. If it is a placeholder, remove it with ", Option("drop", name), ".")
             for name in _PLACEHOLDERS
-            if name in names
+            if name in joined and name in names
         ]
 
 
