@@ -162,7 +162,8 @@ def _heads_ticks(row: list[str], below: Rows) -> bool:
         return not {"0", "1"}.issuperset(row) and max(map(len, below)) > 1
     cells = {(heading, cell) for other in below[:50] for heading, cell in zip(row[1:], other[1:], strict=False)}
     others = [cell for heading, cell in cells if cell != heading or is_flag(cell)]
-    return 0 < len(others) < len(cells) and all(present(cell) is False for cell in others)
+    gaps = any(cell != heading for heading, cell in cells)
+    return gaps and len(others) < len(cells) and all(present(cell) is False for cell in others)
 
 
 def _contrasts(row: list[str], columns: list[Column]) -> int:

@@ -29,9 +29,8 @@ def _all_cleaned(values: Sequence[Any]) -> Sequence[Label | None]:
     kinds = set(map(type, values))
     if kinds <= {int}:
         return values
-    if kinds <= {str} and "".join(values).isascii():
-        if all(trimmed := list(map(str.strip, values))):
-            return trimmed
+    if kinds <= {str} and "".join(values).isascii() and all(trimmed := list(map(str.strip, values))):
+        return trimmed
     return list(map(cleaned, values))
 
 
