@@ -261,3 +261,7 @@ def test_a_sheet_with_a_single_row_is_only_a_note(read):
         ("b",),
         ("a",),
     ]
+
+
+def test_the_schema_of_a_text_file_reads_the_same_columns_in_json(read):
+    assert list(read(json_lines(LINES), "later.jsonl", schema=read(CSV).schema)) == EXPECTED

@@ -54,12 +54,14 @@ def of_frame(frame: Any, *, counts: bool) -> Coded | None:
     kinds = dtypes[:1] if dtypes.count(dtypes[0]) == len(dtypes) else list({id(each): each for each in dtypes}.values())
     if any(kind.kind not in "biuf" for kind in kinds):
         return None
+    if "bool[pyarrow]" in map(str, kinds):  # pandas cannot put a 0 into the blanks of those
+        frame, kinds = frame.astype("Float32"), [pd.Float32Dtype()]
     # The first rows rule out most other tables before the whole is copied.
     certain = counts or all(kind.kind == "b" for kind in kinds)
-    if not certain and flags(frame.iloc[:20].astype(float).to_numpy(), counts=False) is None:
+    if not certain and flags(frame.iloc[:20].to_numpy(float, na_value=0), counts=False) is None:
         return None
     plain = len(kinds) == 1 and isinstance(kinds[0], np.dtype)
-    present = flags((frame if plain else frame.astype(np.float32)).to_numpy(), counts=counts)
+    present = flags(frame.to_numpy() if plain else frame.to_numpy(np.float32, na_value=0), counts=counts)
     return None if present is None else Coded(rows_of_matrix(present), range(frame.shape[1]))
 
 

@@ -146,7 +146,8 @@ class _Opener:
         head, others = text_blocks(name, file, self.room)
         start = head[:1000].lstrip()[:1]
         named = not _JSON.isdisjoint(os.path.basename(name).lower().split(".")[1:][-2:])
-        if self.given.sep is None and (start in (b"[", b"{") or (start and named)):
+        is_split = self.given.sep is not None and not (named and self.given.format)  # a schema may be from other text
+        if not is_split and (start in (b"[", b"{") or (start and named)):
             from arm.reading.formats.json_text import json_sheet
 
             if sheet := json_sheet(name, head, others, self.room, named=named):

@@ -57,7 +57,7 @@ def tables(source: str, block: Any, plan: Plan, places: Sequence[int]) -> Iterab
     block = block() if callable(block) else block
     if isinstance(block, dict):
         return [block]
-    if hasattr(block, "nbytes"):
+    if hasattr(type(block), "nbytes"):
         return [kit("columnar").table(block, plan, places)]
     rows = iter(block)
     batches: Iterator[list[Any]] = iter(lambda: list(islice(rows, _PLAIN_ROWS)), [])
