@@ -24,6 +24,9 @@ from arm.runtime import engine
 from arm.runtime.errors import ReadError
 from arm.runtime.threads import ahead, cores
 
+_KEPT_FREE = 31 << 20
+"""Once it has freed so large a buffer, Linux's allocator keeps a block's memory for the next, and clears no more."""
+
 
 class NothingLeft(ReadError):
     """All the rows of an input have been left out."""
@@ -100,7 +103,7 @@ class Stream:
                 advice = "Text is compared in its exact case" if quotes_text else "Check the columns and the options"
                 raise NothingLeft(f"{name} has no {'items' if last else 'baskets'} left. {account.summary()} {advice}.")
             raise ReadError(f"{name} has no baskets. Give a file with a row of items for each basket.")
-        labels = last.labels if len(last) == account.baskets else book.labels(book.seen)
+        labels = last.labels if len(last) == account.baskets else book.labels(book.seen[1:])
         last.reading = account.reading(book.notices(labels), quiet=self.given.layout == "arma")
 
     def _planned(self, sheet: Sheet) -> Plan:
@@ -140,4 +143,6 @@ class Stream:
         blocks = iter(loader.blocks())
         first = list(islice(blocks, 2))
         threads = 1 if len(first) < 2 or self.room.tight or loader.plan.carried else cores()
+        if threads > 1 and loader.sheet.format != "Parquet":
+            bytes(_KEPT_FREE)
         return chain.from_iterable(ahead(loader.load, chain(first, blocks), threads))

@@ -187,8 +187,9 @@ def of_parquet(name: str, file: IO[bytes], room: Room, folder: str) -> Sheet:
         texts = [each for each in recurring if "string" in str(stored.schema_arrow.field(each).type).partition("<")[0]]
         wanted = [everything[column] for column in places]
         rows = _block_rows(plan, places, room)
-        with kit("arrays").system_memory() if stored.metadata.num_rows > rows else nullcontext():
-            yield from _sliced(batches(wanted, rows, read_dictionary=texts), plan, places, room)
+        large = stored.metadata.num_rows > rows  # then several blocks are in memory at once
+        with kit("arrays").system_memory() if large else nullcontext():
+            yield from _sliced(batches(wanted, rows // 2 if large else rows, read_dictionary=texts), plan, places, room)
 
     first = next(batches(everything, _sample_rows(len(names))), None)
     sample = [] if first is None else _rows(first)

@@ -60,9 +60,11 @@ def joined(pieces: list[Table]) -> Table:
         ]
         join = _joined_keys if name == KEY else _joined_lists if name in (ITEMS, AMOUNTS) else np.concatenate
         whole[name] = parts[0] if len(parts) == 1 else join(parts)
-    if len(rows) > 1:
+    if sum(rows) > 8 * _STEP:
         del parts
         pa.default_memory_pool().release_unused()
+        with system_memory():  # which NumPy uses. Arrow releases only the allocator that is in force.
+            pa.default_memory_pool().release_unused()
     pieces.clear()
     return whole
 
@@ -81,8 +83,15 @@ def _joined_lists(parts: list[Any]) -> Any:
     starts = offsets_of(list(map(len, values)))
     if starts[-1] >= 1 << 31:
         raise ReadError("The input has over two billion items, too many to hold at once. Give ", Option("memory"), ".")
-    shifted = [each[1:] + start for each, start in zip(offsets, starts.tolist(), strict=False)]
-    return lists_of(np.concatenate([offsets[0][:1], *shifted]), np.concatenate(values))
+    rows = offsets_of(list(map(len, parts)))
+    ends, cells = np.zeros(rows[-1] + 1, np.int32), np.empty(starts[-1], values[0].dtype)
+
+    def copy(part: int) -> None:
+        ends[rows[part] + 1 : rows[part + 1] + 1] = offsets[part][1:] + int(starts[part])
+        cells[starts[part] : starts[part + 1]] = values[part]
+
+    in_threads(copy, range(len(parts)), cores() if starts[-1] > 8 * _STEP else 1)
+    return lists_of(ends, cells)
 
 
 def _joined_keys(parts: list[Any]) -> Any:
@@ -107,7 +116,11 @@ def weight(piece: Table) -> int:
 def tally(piece: Table) -> dict[int, int]:
     codes = to_numpy(piece[ITEMS].values)
     most = int(codes.max(initial=0)) + 1
-    counts = sum((np.bincount(codes[step], minlength=most) for step in _steps(len(codes))), np.zeros(most, int))
+    step = max(_STEP, 8 * most)
+    each = in_threads(
+        lambda at: np.bincount(codes[at : at + step], minlength=most), range(0, len(codes), step), cores()
+    )
+    counts = sum(each, np.zeros(most, int))
     return dict(zip(np.flatnonzero(counts).tolist(), counts[counts > 0].tolist(), strict=True))
 
 

@@ -122,11 +122,11 @@ class Assembly:
 
     def _labels(self, counts: dict[int, int]) -> tuple[list[Label | None], Counter[str]]:
         """Return the labels of the codes that are counted, and how many of those are no items, by reason."""
-        seen, lost = self.book.seen, Counter[str]()
+        seen, columns, lost = self.book.seen, self.book.attributes, Counter[str]()
         labels: list[Label | None] = [None] * len(seen)
         for code, label in zip(counts, self.book.labels([seen[code] for code in counts]), strict=True):
             labels[code] = label
-            if (column := self.book.attributes.get(label, label)) != label:
+            if columns and (column := columns.get(label, label)) != label:
                 self.account.filled[column] += counts[code]
             if label is None and isinstance(seen[code], NoItem):
                 lost[seen[code].value] += counts[code]

@@ -29,8 +29,9 @@ def _all_cleaned(values: Sequence[Any]) -> Sequence[Label | None]:
     kinds = set(map(type, values))
     if kinds <= {int}:
         return values
-    if kinds <= {str} and "".join(values).isascii() and all(trimmed := list(map(str.strip, values))):
-        return trimmed
+    if kinds <= {str} and "".join(values).isascii():
+        trimmed = list(map(str.strip, values))
+        return trimmed if all(trimmed) else [name or None for name in trimmed]
     return list(map(cleaned, values))
 
 
