@@ -38,7 +38,7 @@ def each_sheet(
     """Yield all that `read` gives for each sheet of any source, while its file is open. Empty sheets are skipped."""
     files = paths(source)
     # Without this, the first megabytes of a large file would be read plainly.
-    engine.foresee(WORK_PER_BYTE * sum(map(os.path.getsize, filter(os.path.isfile, files))))
+    engine.foresee(WORK_PER_BYTE * _bytes(files))
     top = os.path.commonpath(map(os.path.abspath, files)) if len(files) > 1 else None
     for each in files or [source]:
         folder = os.path.relpath(os.path.dirname(each) or ".", top).replace(os.sep, "/") if top else ""
@@ -51,6 +51,10 @@ def each_sheet(
             for sheet in sheets:
                 if sheet.sample and (sheet.names is None or sheet.names):
                     yield from read(sheet)
+
+
+def _bytes(files: list[str]) -> int:
+    return sum(map(os.path.getsize, filter(os.path.isfile, files)))
 
 
 def in_memory() -> Any:
@@ -123,7 +127,7 @@ class Stream:
 
     def _pieces(self, sheet: Sheet) -> Iterator[Table]:
         account, plan = self.account, self._planned(sheet)
-        if not account.sources and self.room.tight and by_columns(self.room.block):
+        if not account.sources and self._is_short_of_memory(sheet):
             self._stack.enter_context(kit("arrays").system_memory())
         account.begin(sheet, plan)
         for piece, rows, left_out in self._loaded(Loader(sheet, plan, self.book, self.assembly.groups)):
@@ -137,6 +141,12 @@ class Stream:
                 account.watch(piece)
             yield piece
         account.end(sheet)
+
+    def _is_short_of_memory(self, sheet: Sheet) -> bool:
+        """Tell whether Arrow will work within a small budget, or unpack much Parquet."""
+        if sheet.format == "Parquet" and _bytes(self.files) > self.room.block:
+            return True
+        return self.room.tight and by_columns(self.room.block)
 
     def _loaded(self, loader: Loader) -> Iterator[Loaded]:
         """Load the blocks of a sheet. One block alone starts no thread."""

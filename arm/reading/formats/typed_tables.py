@@ -1,14 +1,12 @@
 """Tables whose columns have names and types: pandas, Polars, Arrow, Feather and Parquet."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from itertools import chain
 from typing import IO, Any
 
 from arm.reading.cells import arrow_values, is_flat, text
 from arm.reading.formats import matrices
 from arm.reading.headings import is_aside
-from arm.reading.load.tables import kit
 from arm.reading.sheet import ITEMS, SAMPLE_ROWS, Plan, Room, Sheet, used
 from arm.runtime.errors import ReadError
 from arm.runtime.threads import cores
@@ -187,9 +185,8 @@ def of_parquet(name: str, file: IO[bytes], room: Room, folder: str) -> Sheet:
         texts = [each for each in recurring if "string" in str(stored.schema_arrow.field(each).type).partition("<")[0]]
         wanted = [everything[column] for column in places]
         rows = _block_rows(plan, places, room)
-        large = stored.metadata.num_rows > rows  # then several blocks are in memory at once
-        with kit("arrays").system_memory() if large else nullcontext():
-            yield from _sliced(batches(wanted, rows // 2 if large else rows, read_dictionary=texts), plan, places, room)
+        rows //= 2 if stored.metadata.num_rows > rows else 1  # several blocks are in memory at once
+        return _sliced(batches(wanted, rows, read_dictionary=texts), plan, places, room)
 
     first = next(batches(everything, _sample_rows(len(names))), None)
     sample = [] if first is None else _rows(first)

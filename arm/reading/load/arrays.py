@@ -63,8 +63,6 @@ def joined(pieces: list[Table]) -> Table:
     if sum(rows) > 8 * _STEP:
         del parts
         pa.default_memory_pool().release_unused()
-        with system_memory():  # which NumPy uses. Arrow releases only the allocator that is in force.
-            pa.default_memory_pool().release_unused()
     pieces.clear()
     return whole
 
