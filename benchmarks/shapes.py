@@ -157,7 +157,9 @@ JOBS = (order_lines, start_up, writing, first_run, long_baskets, small_memory, r
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", default="", help=f"a pattern for: {', '.join(job.__name__ for job in JOBS)}")
-    parser.add_argument("--earlier", type=Path, help="a checkout of release 0.1.0, which the first run is held against")
+    parser.add_argument(
+        "--earlier", type=Path, help="a checkout of release 0.1.0, which the first run is compared with"
+    )
     parser.add_argument("--seed", type=int, default=4931, help="for the generated data")
     parser.add_argument("--publish", action="store_true", help="write the results into docs/speed.md")
     options = parser.parse_args()
@@ -167,7 +169,7 @@ def main() -> None:
         parser.error("--publish needs every row: give --earlier, and leave out --jobs")
     engine.spend(engine.BUDGET)  # warm, as a process is after its first large job
 
-    lines = ["| job | arm | held against | its time | ratio | target | met |", "|---|--:|---|--:|--:|--:|---|"]
+    lines = ["| job | arm | compared with | its time | ratio | target | met |", "|---|--:|---|--:|--:|--:|---|"]
     print(*lines, sep="\n")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         for job in (job for job in JOBS if re.search(options.jobs, job.__name__)):
