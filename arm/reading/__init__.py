@@ -74,6 +74,6 @@ def text_table(source: Any, **keywords: Any) -> tuple[tuple[str, ...], list[list
         rows = (list(map(text, row)) for row in rows_of(sheet, plan, range(len(plan.columns))))
         yield plan.columns, first_rows.data(list(filter(any, rows)), list(plan.columns))
 
-    for headings, rows in each_sheet(source, given, Room(), read):
+    for headings, rows in each_sheet(source, files, given, Room(), read):
         return headings, rows
     raise ReadError(f"{files[0] if files else 'The table'} is empty. Give a header and some rows.")

@@ -116,9 +116,10 @@ def _named(line: Mapping[Any, Any], rank: Rank | None) -> Any:
 def _names(line: Mapping[Any, Any]) -> dict[Rank, Any]:
     """Return what could name the item of a line, by the ranks of the fields that lead to it. The least is the best."""
     names: dict[Rank, Any] = {}
-    others = [field for field in line if role(str(field)).kind not in ("quantity", "price", "amount")]
+    roles = {field: role(str(field)) for field in line}
+    others = [field for field, each in roles.items() if each.kind not in ("quantity", "price", "amount")]
     for field, value in line.items():
-        kind, rank = role(str(field))
+        kind, rank = roles[field]
         if not kind and others == [field]:  # whatever it is called, it is what the quantity counts
             kind = "id"
         if kind in ("item", "id"):

@@ -33,10 +33,9 @@ class NothingLeft(ReadError):
 
 
 def each_sheet(
-    source: Any, given: Schema, room: Room, read: Callable[[Sheet], Iterable[Any]]
+    source: Any, files: list[str], given: Schema, room: Room, read: Callable[[Sheet], Iterable[Any]]
 ) -> Generator[Any, None, None]:
-    """Yield all that `read` gives for each sheet of any source, while its file is open. Empty sheets are skipped."""
-    files = paths(source)
+    """Yield all that `read` gives for each sheet of a source, while its file is open. `files` are its `paths`."""
     # Without this, the first megabytes of a large file would be read plainly.
     engine.foresee(WORK_PER_BYTE * _bytes(files))
     top = os.path.commonpath(map(os.path.abspath, files)) if len(files) > 1 else None
@@ -81,7 +80,7 @@ class Stream:
         if self.in_memory and (found := in_memory().ready(self.source, self.given)):
             yield self._at_once(*found)
             return
-        with self._stack, closing(each_sheet(self.source, self.given, self.room, self._pieces)) as pieces:
+        with self._stack, closing(each_sheet(self.source, self.files, self.given, self.room, self._pieces)) as pieces:
             for chunk, last in self.assembly.chunks(pieces):
                 if last:
                     self._finish(chunk)
@@ -122,7 +121,7 @@ class Stream:
     def _values(self, plan: Plan, place: int) -> Iterator[str]:
         """Read a column of the first file once more, if it is a file that can be."""
         for file in filter(os.path.isfile, self.files[:1]):
-            rows = each_sheet(file, self.given, self.room, lambda sheet: rows_of(sheet, plan, [place]))
+            rows = each_sheet(file, [file], self.given, self.room, lambda sheet: rows_of(sheet, plan, [place]))
             yield from (text(cell) for (cell,) in rows)
 
     def _pieces(self, sheet: Sheet) -> Iterator[Table]:
